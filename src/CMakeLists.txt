@@ -16,3 +16,6 @@ target_include_directories(sfumato_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DI
 target_link_libraries(sfumato_internals INTERFACE hwy::hwy TBB::tbb Eigen3::Eigen)
 
 target_link_libraries(sfumato PRIVATE $<BUILD_INTERFACE:sfumato_internals> hwy::hwy TBB::tbb)
+# Kernels keep vectors in arrays, which Arm's and RISC-V's scalable vectors don't allow. NEON serves on Arm.
+target_compile_definitions(sfumato_internals
+                           INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

@@ -1,0 +1,88 @@
+#include "continuous/multigrid.hpp"
+
+#include <array>
+#include <cstdlib>
+
+#include "core/parallel.hpp"
+
+namespace sfumato {
+namespace {
+
+// Ties go to the slowest axis, whose rows are the cheapest to halve.
+std::size_t finest_axis(const Layout& layout) {
+  std::size_t finest = max_axes;
+  for (std::size_t axis = layout.axes(); axis-- > 0;) {
+    if (layout.size(axis) == 1) continue;
+    if (finest == max_axes || layout.spacing(axis) < 0.99 * layout.spacing(finest)) finest = axis;
+  }
+  return finest;
+}
+
+}  // namespace
+
+Multigrid::Multigrid(const Layout& layout) {
+  std::array<bool, max_axes> halved_since_smoothing{true, true, true};
+  for (Layout fine = layout; fine.pixels() > 1; fine = levels_.back().coarsening.layout()) {
+    const std::size_t axis = finest_axis(fine);
+    const bool smooths = halved_since_smoothing[axis];
+    if (smooths) halved_since_smoothing = {};
+    halved_since_smoothing[axis] = true;
+    if (smooths && !levels_.empty()) levels_.back().coarse_solution = Plane(fine);
+    levels_.push_back({Coarsening(fine, axis), Plane(fine.halved(axis)), Plane(), smooths ? Plane(fine) : Plane()});
+  }
+}
+
+void Multigrid::update(const ScreenedLaplacian& matrix) {
+  for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
+    levels_[depth].coarsening.update(depth == 0 ? matrix : levels_[depth - 1].coarsening.matrix());
+  }
+}
+
+double Multigrid::cycle(const ScreenedLaplacian& matrix, const Plane& right_side, Plane& solution) {
+  return descend(0, matrix, right_side, solution);
+}
+
+double Multigrid::descend(std::size_t depth, const ScreenedLaplacian& matrix, const Plane& right_side,
+                          Plane& solution) {
+  const Layout& layout = solution.layout();
+  if (depth == levels_.size()) {
+    const float value = *right_side.at(0, 0);
+    matrix.relax(layout.whole(), 1, right_side, solution);
+    return static_cast<double>(value) * *solution.at(0, 0);
+  }
+  Level& level = levels_[depth];
+  const auto correct = [&](const Plane& residual, Plane& target, bool add) {
+    Plane& coarse = level.coarse_solution.empty() ? level.coarse_right_side : level.coarse_solution;
+    level.coarsening.restrict_to(residual, level.coarse_right_side);
+    descend(depth + 1, level.coarsening.matrix(), level.coarse_right_side, coarse);
+    level.coarsening.prolong(coarse, target, add);
+  };
+  if (level.scratch.empty()) {
+    correct(right_side, solution, false);
+    return 0;
+  }
+
+  static const int twice = getenv("TWICE") ? atoi(getenv("TWICE")) : 0;
+  if (twice == 1 || (twice == 2 && depth > 0)) {
+    const float a = 0.56F, b = 1.39F;
+    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, a, right_side, level.scratch); });
+    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, b, right_side, level.scratch, solution); });
+    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.residual(chunk, right_side, solution, level.scratch); });
+    correct(level.scratch, solution, true);
+    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, b, right_side, solution, level.scratch); });
+    return sum_chunks(layout, [&](const Chunk& chunk) {
+      matrix.relax(chunk, a, right_side, level.scratch, solution);
+      return depth == 0 ? dot(chunk, right_side, solution) : 0;
+    });
+  }
+  constexpr float damping = 0.8F;
+  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, damping, right_side, level.scratch); });
+  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.residual(chunk, right_side, level.scratch, solution); });
+  correct(solution, level.scratch, true);
+  return sum_chunks(layout, [&](const Chunk& chunk) {
+    matrix.relax(chunk, damping, right_side, level.scratch, solution);
+    return depth == 0 ? dot(chunk, right_side, solution) : 0;
+  });
+}
+
+}  // namespace sfumato

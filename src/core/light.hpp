@@ -1,0 +1,30 @@
+// Between stored samples and linear light, in which 1 is an integer type's largest value.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/view.hpp"
+#include "sfumato/field.hpp"
+#include "sfumato/image.hpp"
+
+namespace sfumato {
+
+/// The curve of IEC 61966-2-1, continued past both ends, in place.
+void decode_srgb(double* values, std::size_t count);
+void encode_srgb(double* values, std::size_t count);
+
+class LightReader {
+ public:
+  LightReader(SampleType type, Transfer transfer);
+
+  void read(RunAddress from, std::size_t count, double* light) const;
+
+ private:
+  SampleType type_;
+  Transfer transfer_;
+  /// The light of every value, for small unsigned types under sRGB.
+  std::vector<double> table_;
+};
+
+}  // namespace sfumato

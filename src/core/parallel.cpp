@@ -1,0 +1,51 @@
+#include "core/parallel.hpp"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+namespace sfumato {
+
+void with_threads(int threads, const std::function<void()>& work) {
+  if (threads == 0) return work();
+  // TBB prints a warning when asked for more threads than there are cores.
+  tbb::task_arena(std::min(threads, tbb::info::default_concurrency())).execute(work);
+}
+
+void for_each_index(std::size_t count, const std::function<void(std::size_t)>& body) {
+  if (count <= 2) {
+    for (std::size_t index = 0; index < count; ++index) body(index);
+    return;
+  }
+  // A static split gives each thread the same pixels on every pass, which its cache then still holds.
+  tbb::parallel_for(std::size_t{0}, count, body, tbb::static_partitioner());
+}
+
+void for_each_chunk(const Layout& layout, const std::function<void(const Chunk&)>& body) {
+  for_each_index(layout.chunks(), [&](std::size_t index) { body(layout.chunk(index)); });
+}
+
+std::vector<double> sum_chunks(const Layout& layout, std::size_t count,
+                               const std::function<void(const Chunk&, std::span<double>)>& body) {
+  // Neighbouring chunks share a task, to bound the memory for their sums.
+  constexpr std::size_t max_tasks = 512;
+  const std::size_t chunks = layout.chunks();
+  const std::size_t tasks = std::min(chunks, max_tasks);
+  std::vector<double> shares(tasks * count);
+  for_each_index(tasks, [&](std::size_t task) {
+    for (std::size_t index = task * chunks / tasks; index < (task + 1) * chunks / tasks; ++index) {
+      body(layout.chunk(index), std::span(shares).subspan(task * count, count));
+    }
+  });
+  for (std::size_t task = 1; task < tasks; ++task) {
+    for (std::size_t sum = 0; sum < count; ++sum) shares[sum] += shares[task * count + sum];
+  }
+  shares.resize(count);
+  return shares;
+}
+
+double sum_chunks(const Layout& layout, const std::function<double(const Chunk&)>& body) {
+  return sum_chunks(layout, 1, [&](const Chunk& chunk, std::span<double> sum) { sum[0] += body(chunk); })[0];
+}
+
+}  // namespace sfumato

@@ -1,0 +1,97 @@
+#include "core/samples.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <mutex>
+
+#include "core/parallel.hpp"
+#include "sfumato/error.hpp"
+
+namespace sfumato {
+namespace {
+
+struct Range {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
+};
+
+Plane load_weights(const Selection& selection, const Layout& layout) {
+  if (selection.everything()) return Plane::repeating(layout, 1, layout.size(0));
+  Plane weights(layout);
+  for_each_chunk(layout, [&](const Chunk& chunk) {
+    for (const Run run : chunk) selection.read(layout.index(run), run.count, weights.at(run));
+  });
+  return weights;
+}
+
+// Calls `body(run, channel, values, weights)` for each channel of each run.
+template <class Body>
+void read_chunk(const Chunk& chunk, const ImageView& view, const Plane& weights, const Body& body) {
+  std::array<double, max_run> values;
+  for (const Run run : chunk) {
+    for (std::size_t channel = 0; channel < view.channels; ++channel) {
+      read_samples(view.type, locate(view, weights.layout().index(run), channel), run.count, values.data());
+      body(run, channel, values.data(), weights.at(run));
+    }
+  }
+}
+
+std::vector<Range> measure(const ImageView& view, const Plane& weights) {
+  std::vector<Range> ranges(view.channels);
+  std::mutex mutex;
+  for_each_chunk(weights.layout(), [&](const Chunk& chunk) {
+    std::vector<Range> found(view.channels);
+    read_chunk(chunk, view, weights, [&](const Run& run, std::size_t channel, const double* values, const float* weight) {
+      Range range = found[channel];
+      for (std::size_t x = 0; x < run.count; ++x) {
+        if (weight[x] > 0) range = {std::min(range.low, values[x]), std::max(range.high, values[x])};
+      }
+      found[channel] = range;
+    });
+    const std::scoped_lock lock(mutex);
+    for (std::size_t channel = 0; channel < view.channels; ++channel) {
+      ranges[channel] = {std::min(ranges[channel].low, found[channel].low),
+                         std::max(ranges[channel].high, found[channel].high)};
+    }
+  });
+  return ranges;
+}
+
+}  // namespace
+
+Samples load_samples(const std::string& name, const Selection& selection, double factor, double min_unit) {
+  const ImageView& view = selection.colours;
+  const Layout layout(view.grid);
+  Samples samples;
+  samples.weights = load_weights(selection, layout);
+  samples.count = dot(samples.weights, samples.weights);
+
+  std::vector<double> origin;
+  double reach = min_unit;
+  for (Range range : measure(view, samples.weights)) {
+    if (samples.count == 0) range = {0, 0};
+    // The value nearest zero: taking it off never makes a value larger, whatever outliers there are.
+    origin.push_back(std::clamp(0.0, range.low, range.high));
+    reach = std::max({reach, (range.high - origin.back()) * factor, (origin.back() - range.low) * factor});
+    samples.units.origin.push_back(origin.back() * factor);
+    samples.channels.emplace_back(layout);
+  }
+  if (reach > 1e30) throw InvalidArgument(name, "has values more than 1e+30 apart");
+  samples.units.unit = std::exp2(std::ceil(std::log2(reach)));
+
+  const double scale = factor / samples.units.unit;
+  for_each_chunk(layout, [&](const Chunk& chunk) {
+    read_chunk(chunk, view, samples.weights,
+               [&](const Run& run, std::size_t channel, const double* values, const float* weight) {
+                 float* out = samples.channels[channel].at(run);
+                 for (std::size_t x = 0; x < run.count; ++x) {
+                   out[x] = weight[x] > 0 ? static_cast<float>((values[x] - origin[channel]) * scale) : 0.0F;
+                 }
+               });
+  });
+  return samples;
+}
+
+}  // namespace sfumato

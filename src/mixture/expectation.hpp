@@ -1,0 +1,41 @@
+// The E-step, equation (11) of the paper, in one pass with everything that is summed from it.
+#pragma once
+
+#include <span>
+
+#include "core/fractions.hpp"
+#include "core/plane.hpp"
+#include "core/samples.hpp"
+#include "mixture/gaussians.hpp"
+#include "mixture/moments.hpp"
+
+namespace sfumato {
+
+/// How the expected energy changes when `shift` is taken off every channel of a pixel, with the mixture held:
+/// by weights shift^2 / 2 - force shift.
+struct GreyResponse {
+  GreyResponse(const Layout& layout, std::size_t components)
+      : responsibilities(layout, components), weights(layout), force(layout) {}
+
+  /// Times the samples' weights, as the other two are.
+  Fractions responsibilities;
+  Plane weights;
+  Plane force;
+};
+
+struct Expectation {
+  /// Minus the log likelihood.
+  double energy = 0;
+  Moments moments;
+};
+
+[[nodiscard]] Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians);
+
+/// The same for the samples less `shading` in every channel.
+[[nodiscard]] Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians, const Plane& shading,
+                                 GreyResponse& response);
+
+/// Fills `out`, which has the samples' grid and the type and channels that `output` names.
+void describe(const Samples& samples, std::span<const Gaussian> gaussians, MixtureOutput output, Image& out);
+
+}  // namespace sfumato
