@@ -122,7 +122,8 @@ void prolong_along(const Chunk& chunk, const Interpolation& interpolation, const
       Vector odd = zero();
       if (add) values.read(i, even, odd);
       const Vector value = load(here + i);
-      values.write(i, even + value, hn::MulAdd(load(lower + i), value, hn::MulAdd(load(upper + i), load(next + i), odd)));
+      values.write(i, even + value,
+                   hn::MulAdd(load(lower + i), value, hn::MulAdd(load(upper + i), load(next + i), odd)));
     }
   }
 }
@@ -168,8 +169,9 @@ void Coarsening::update(const ScreenedLaplacian& fine) {
 }
 
 void Coarsening::restrict_to(const Plane& fine, Plane& coarse) const {
-  for_each_chunk(layout(),
-                 [&](const Chunk& chunk) { HWY_DYNAMIC_DISPATCH(restrict_chunk)(chunk, interpolation_, fine, coarse); });
+  for_each_chunk(layout(), [&](const Chunk& chunk) {
+    HWY_DYNAMIC_DISPATCH(restrict_chunk)(chunk, interpolation_, fine, coarse);
+  });
 }
 
 void Coarsening::prolong(const Plane& coarse, Plane& fine, bool add) const {

@@ -1,5 +1,6 @@
 #include "continuous/conjugate_gradients.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -48,8 +49,9 @@ int ConjugateGradients::minimize(const DataTerm& data, const EdgePlanes& edges, 
     if (!(curvature > 0 && std::isfinite(curvature))) break;
 
     const double length = alignment / curvature;
-    gained += length * alignment;
-    const bool last = length * alignment <= options.tolerance * gained;
+    const double gain = length * alignment / 2;
+    gained += gain;
+    const bool last = gain <= std::min(options.tolerance * gained, options.max_last_gain);
     for_each_chunk(layout, [&](const Chunk& chunk) {
       combine(chunk, static_cast<float>(length), direction_, iterations == 0 ? 0 : 1, step);
       if (!last) combine(chunk, static_cast<float>(-length), work_, 1, residual);

@@ -2,6 +2,8 @@
 // multigrid on the part without the coupling. Every iteration lowers the energy, so stopping early is safe.
 #pragma once
 
+#include <limits>
+
 #include "continuous/data_term.hpp"
 #include "continuous/multigrid.hpp"
 #include "core/monitor.hpp"
@@ -13,6 +15,8 @@ struct ConjugateGradientOptions {
   /// Stop once an iteration gains less than this share of all the energy gained. The relative error left in the step
   /// is about its square root.
   double tolerance = 1e-10;
+  /// But go on while an iteration gains more energy than this.
+  double max_last_gain = std::numeric_limits<double>::infinity();
   int max_iterations = 200;
 };
 

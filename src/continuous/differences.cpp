@@ -99,8 +99,8 @@ void reweigh_edges(const Plane& field, double stiffness, double epsilon, EdgePla
   normalise(field, epsilon, &numerators, edges);
 }
 
-void gradient_directions(const Plane& field, double epsilon, EdgePlanes& directions) {
-  normalise(field, epsilon, nullptr, directions);
+void gradient_directions(const Plane& field, EdgePlanes& directions) {
+  normalise(field, 0, nullptr, directions);
 }
 
 void divergence(const EdgePlanes& flux, Plane& out) {

@@ -14,8 +14,8 @@ namespace sfumato {
 /// stiffness times the total variation from above at x = field, up to a constant.
 void reweigh_edges(const Plane& field, double stiffness, double epsilon, EdgePlanes& edges);
 
-/// directions = grad field / (|grad field| + epsilon), and zero where the gradient is.
-void gradient_directions(const Plane& field, double epsilon, EdgePlanes& directions);
+/// directions = grad field / |grad field|, and zero where the gradient is.
+void gradient_directions(const Plane& field, EdgePlanes& directions);
 
 /// The negative adjoint of the gradient. `flux` must be zero past the last pixel.
 void divergence(const EdgePlanes& flux, Plane& out);

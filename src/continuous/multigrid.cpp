@@ -1,7 +1,6 @@
 #include "continuous/multigrid.hpp"
 
 #include <array>
-#include <cstdlib>
 
 #include "core/parallel.hpp"
 
@@ -62,25 +61,17 @@ double Multigrid::descend(std::size_t depth, const ScreenedLaplacian& matrix, co
     return 0;
   }
 
-  static const int twice = getenv("TWICE") ? atoi(getenv("TWICE")) : 0;
-  if (twice == 1 || (twice == 2 && depth > 0)) {
-    const float a = 0.56F, b = 1.39F;
-    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, a, right_side, level.scratch); });
-    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, b, right_side, level.scratch, solution); });
-    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.residual(chunk, right_side, solution, level.scratch); });
-    correct(level.scratch, solution, true);
-    for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, b, right_side, solution, level.scratch); });
-    return sum_chunks(layout, [&](const Chunk& chunk) {
-      matrix.relax(chunk, a, right_side, level.scratch, solution);
-      return depth == 0 ? dot(chunk, right_side, solution) : 0;
-    });
-  }
-  constexpr float damping = 0.8F;
-  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, damping, right_side, level.scratch); });
-  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.residual(chunk, right_side, level.scratch, solution); });
-  correct(solution, level.scratch, true);
+  // The reciprocals of the Chebyshev nodes on [1/2, 2], the part of the spectrum that the coarse levels can't see.
+  constexpr float gentle = 0.56F;
+  constexpr float strong = 1.39F;
+  Plane& scratch = level.scratch;
+  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, gentle, right_side, scratch); });
+  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, strong, right_side, scratch, solution); });
+  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.residual(chunk, right_side, solution, scratch); });
+  correct(scratch, solution, true);
+  for_each_chunk(layout, [&](const Chunk& chunk) { matrix.relax(chunk, strong, right_side, solution, scratch); });
   return sum_chunks(layout, [&](const Chunk& chunk) {
-    matrix.relax(chunk, damping, right_side, level.scratch, solution);
+    matrix.relax(chunk, gentle, right_side, scratch, solution);
     return depth == 0 ? dot(chunk, right_side, solution) : 0;
   });
 }

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 #include <numeric>
 
 #include "continuous/differences.hpp"
-#include "core/dense.hpp"
 #include "core/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -132,7 +129,13 @@ HWY_EXPORT(descend_chunk);
 HWY_EXPORT(ascend_chunk);
 HWY_EXPORT(measure_chunk);
 
-double env(const char* name, double fallback) { return getenv(name) ? atof(getenv(name)) : fallback; }
+struct Measurement {
+  double energy;
+  /// The two parts of the duality gap: how far the dual is from the field's gradient directions, and the field from
+  /// the minimiser for the dual.
+  double slack;
+  double lag;
+};
 
 }  // namespace
 
@@ -155,14 +158,7 @@ PrimalDualResult PrimalDual::minimize(const DataTerm& data, double stiffness, co
   const double start_energy = stiffness * total_variation(field);
   copy(field, next);
 
-  PrimalDualResult result;
-  double lower_bound = -std::numeric_limits<double>::infinity();
-  double energy = start_energy;
-  double step = env("TAU", 1);
-  const double mu = env("MU", 0.5), floor = env("FLOOR", 0), bal = env("BAL", 0);
-  const int m = (int)env("M", 10);
-  const bool verbose = env("V", 0) > 0;
-  while (true) {
+  const auto measure = [&] {
     std::vector<double> projection = coupling.project(next);
     for (std::size_t k = 0; k < projection.size(); ++k) projection[k] -= start_projection[k];
     const std::vector<float> amounts = coupling.amounts(projection, 1);
@@ -170,21 +166,34 @@ PrimalDualResult PrimalDual::minimize(const DataTerm& data, double stiffness, co
         sum_chunks(layout, 4 + projection.size(), [&](const Chunk& chunk, std::span<double> share) {
           HWY_DYNAMIC_DISPATCH(measure_chunk)(chunk, data, amounts, field, next, dual_, planes_, share);
         });
-    energy = sums[0] - std::inner_product(amounts.begin(), amounts.end(), projection.begin(), 0.0) / 2 + per_pixel * sums[1];
-    const double extra = inverse.excess(std::span(sums).subspan(4)) / 2;
-    lower_bound = std::max(lower_bound, energy - (per_pixel * sums[2] + sums[3] + extra));
-    result.gained = std::max(start_energy - energy, 0.0);
+    const double coupled = std::inner_product(amounts.begin(), amounts.end(), projection.begin(), 0.0) / 2;
+    return Measurement{sums[0] - coupled + per_pixel * sums[1], per_pixel * sums[2],
+                       sums[3] + inverse.excess(std::span(sums).subspan(4)) / 2};
+  };
+
+  PrimalDualResult result;
+  double lower_bound = -std::numeric_limits<double>::infinity();
+  double step = 0.3;
+  Measurement now{};
+  while (true) {
+    now = measure();
+    lower_bound = std::max(lower_bound, now.energy - now.slack - now.lag);
+    result.gained = std::max(0.0, start_energy - now.energy);
     result.gap = start_energy - result.gained - lower_bound;
-    const double n = layout.pixels();
-    if (verbose && ((result.iterations / m) & (result.iterations / m - 1)) == 0) printf("   %d tau %.2e gain %.7f slack %.2e lag %.2e extra %.2e\n", result.iterations, step, (start_energy - energy) / n, per_pixel * sums[2] / n, sums[3] / n, extra / n);
-    if (result.gap <= std::max(options.absolute_gap, options.relative_gap * result.gained)) break;
-    if (result.iterations >= options.max_iterations) break;
-    const bool hold = bal > 0 && sums[3] + extra > bal * per_pixel * sums[2];
-    for (int sweep = 0; sweep < m; ++sweep, ++result.iterations) {
-      if (monitor.cancelled()) return result;
-      const double momentum = step > floor && !hold ? 1 / std::sqrt(1 + 2 * mu * step) : 1;
+    result.closed = result.gap <= std::max(options.absolute_gap, options.relative_gap * result.gained);
+    if (result.closed || result.iterations >= options.max_iterations || monitor.cancelled()) break;
+
+    // The coupling leaves a few directions with little curvature, in which ever shorter primal steps would stall. So
+    // the step shrinks only while the dual is what lags, and grows when the field is far behind.
+    const bool accelerate = now.lag <= now.slack;
+    if (now.lag > 4 * now.slack) step = std::min(1.5 * step, 1.0);
+    // Until then the field has moved too little for the coupling to be out of date.
+    const auto sweeps = static_cast<int>(std::clamp(1 / step, 2.0, 20.0));
+    for (int sweep = 0; sweep < sweeps && !monitor.cancelled(); ++sweep, ++result.iterations) {
+      const double momentum = accelerate ? 1 / std::sqrt(1 + step) : 1;
       for_each_chunk(layout, [&](const Chunk& chunk) {
-        HWY_DYNAMIC_DISPATCH(descend_chunk)(chunk, dual_, static_cast<float>(step / (1 + step)), static_cast<float>(momentum), planes_, next);
+        HWY_DYNAMIC_DISPATCH(descend_chunk)
+        (chunk, dual_, static_cast<float>(step / (1 + step)), static_cast<float>(momentum), planes_, next);
       });
       step *= momentum;
       for_each_chunk(layout, [&](const Chunk& chunk) {
@@ -192,7 +201,7 @@ PrimalDualResult PrimalDual::minimize(const DataTerm& data, double stiffness, co
       });
     }
   }
-  if (!(energy <= start_energy)) copy(field, next);
+  if (!(now.energy <= start_energy)) copy(field, next);
   return result;
 }
 

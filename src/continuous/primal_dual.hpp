@@ -24,6 +24,8 @@ struct PrimalDualResult {
   double gained = 0;
   /// No field gains more than `gained` plus this.
   double gap = 0;
+  /// Whether the gap is as small as was asked.
+  bool closed = false;
   int iterations = 0;
 };
 

@@ -76,7 +76,8 @@ LightReader::LightReader(SampleType type, Transfer transfer) : type_(type), tran
 
 void LightReader::read(RunAddress from, std::size_t count, double* light) const {
   if (!table_.empty()) {
-    return (type_ == SampleType::uint8 ? look_up<std::uint8_t> : look_up<std::uint16_t>)(table_.data(), from, count, light);
+    return (type_ == SampleType::uint8 ? look_up<std::uint8_t> : look_up<std::uint16_t>)(table_.data(), from, count,
+                                                                                         light);
   }
   read_samples(type_, from, count, light);
   const double scale = 1 / full_scale(type_);

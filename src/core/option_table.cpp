@@ -67,7 +67,8 @@ OptionRule max_iterations_rule() {
 }
 
 OptionRule tolerance_rule() {
-  return {"tolerance", "Stop when an iteration lowers the energy by less than this per sample.", OptionType::real, 0, 1};
+  return {"tolerance", "Stop when an iteration lowers the energy by less than this per sample.", OptionType::real, 0,
+          1};
 }
 
 OptionRule threads_rule() {

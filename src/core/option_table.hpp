@@ -55,7 +55,9 @@ class OptionTable {
     Entry(Member Options::*member, OptionRule member_rule)
         : rule(std::move(member_rule)),
           get([member](const Options& options) { return read(options.*member); }),
-          set([member](Options& options, const OptionValue& value) { write(value, Options{}.*member, options.*member); }) {}
+          set([member](Options& options, const OptionValue& value) {
+            write(value, Options{}.*member, options.*member);
+          }) {}
 
     OptionRule rule;
     std::function<OptionValue(const Options&)> get;

@@ -103,7 +103,8 @@ Image reduce(const Selection& selection, Transfer transfer, const Grid& coarse) 
   Image out(SampleType::float64, coarse, selection.colours.channels);
   for_each_chunk(layout, [&](const Chunk& chunk) {
     Reducer reducer(selection, reader, fine_layout, layout);
-    for (const Run run : chunk) reducer.reduce(run, static_cast<double*>(out.data()) + layout.index(run) * out.channels());
+    for (const Run run : chunk)
+      reducer.reduce(run, static_cast<double*>(out.data()) + layout.index(run) * out.channels());
   });
   return out;
 }
@@ -141,7 +142,8 @@ void Enlarger::read(const Run& run, float* values) const {
     const std::size_t back = corner / 2;
     const float weight = (up != 0 ? y.share : 1 - y.share) * (back != 0 ? z.share : 1 - z.share);
     if (weight == 0) continue;
-    const float* from = static_cast<const float*>(coarse_.data()) + (y.index + up) * steps_[1] + (z.index + back) * steps_[2];
+    const float* from =
+        static_cast<const float*>(coarse_.data()) + (y.index + up) * steps_[1] + (z.index + back) * steps_[2];
     for (std::size_t x = first; x <= last; ++x) row[x - first] += weight * from[x * steps_[0]];
   }
   for (std::size_t x = 0; x < run.count; ++x) {

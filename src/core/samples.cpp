@@ -43,13 +43,14 @@ std::vector<Range> measure(const ImageView& view, const Plane& weights) {
   std::mutex mutex;
   for_each_chunk(weights.layout(), [&](const Chunk& chunk) {
     std::vector<Range> found(view.channels);
-    read_chunk(chunk, view, weights, [&](const Run& run, std::size_t channel, const double* values, const float* weight) {
-      Range range = found[channel];
-      for (std::size_t x = 0; x < run.count; ++x) {
-        if (weight[x] > 0) range = {std::min(range.low, values[x]), std::max(range.high, values[x])};
-      }
-      found[channel] = range;
-    });
+    read_chunk(chunk, view, weights,
+               [&](const Run& run, std::size_t channel, const double* values, const float* weight) {
+                 Range range = found[channel];
+                 for (std::size_t x = 0; x < run.count; ++x) {
+                   if (weight[x] > 0) range = {std::min(range.low, values[x]), std::max(range.high, values[x])};
+                 }
+                 found[channel] = range;
+               });
     const std::scoped_lock lock(mutex);
     for (std::size_t channel = 0; channel < view.channels; ++channel) {
       ranges[channel] = {std::min(ranges[channel].low, found[channel].low),

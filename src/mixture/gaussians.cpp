@@ -42,7 +42,8 @@ std::vector<Gaussian> prepare(const Mixture& mixture) {
   for (std::size_t k = 0; k < gaussians.size(); ++k) {
     Gaussian& gaussian = gaussians[k];
     const std::vector<double> root = inverse_cholesky(covariance_of(mixture, k), channels).value();
-    double log_peak = std::log(mixture.weights[k]) - 0.5 * static_cast<double>(channels) * std::log(2 * std::numbers::pi);
+    double log_peak =
+        std::log(mixture.weights[k]) - 0.5 * static_cast<double>(channels) * std::log(2 * std::numbers::pi);
     double stiffness = 0;
     std::vector<double> pull(channels);
     for (std::size_t i = 0; i < channels; ++i) {
@@ -95,7 +96,8 @@ void check_mixture(const std::string& name, const Mixture& mixture, std::size_t 
   }
   for (std::size_t k = 0; k < components; ++k) {
     if (!symmetric(covariance_of(mixture, k), channels) || !inverse_cholesky(covariance_of(mixture, k), channels)) {
-      throw InvalidArgument(name, "has a covariance that isn't symmetric and positive definite, at index " + std::to_string(k));
+      throw InvalidArgument(
+          name, "has a covariance that isn't symmetric and positive definite, at index " + std::to_string(k));
     }
   }
 }

@@ -81,7 +81,8 @@ MixtureResult fit_mixture(const ImageView& points, const MixtureOptions& options
       mixture = maximize(expectation.moments, min_variance);
       expectation = expect(samples, prepare(mixture));
       monitor.record(expectation.energy);
-      if (std::abs(before - expectation.energy) < options.tolerance * samples.count) monitor.stop(StopReason::converged);
+      if (std::abs(before - expectation.energy) < options.tolerance * samples.count)
+        monitor.stop(StopReason::converged);
     }
     result = {to_caller_units(mixture, samples.units), monitor.summary()};
   });

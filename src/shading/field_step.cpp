@@ -1,8 +1,6 @@
 #include "shading/field_step.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <utility>
 
 #include "continuous/conjugate_gradients.hpp"
@@ -14,21 +12,22 @@
 namespace sfumato {
 namespace {
 
-double env(const char* name, double fallback) { return getenv(name) ? atof(getenv(name)) : fallback; }
-
 // Differences smaller than this between values in [-1, 1] are rounding.
 constexpr double resolution = 1e-7;
 
 // Both steps that solve a linear system.
 class LinearStep : public FieldStep {
  public:
-  LinearStep(const Layout& layout, EdgePlanes edges) : edges_(std::move(edges)), solver_(layout) {}
+  LinearStep(const Layout& layout, const FieldStepOptions& options, EdgePlanes edges)
+      : edges_(std::move(edges)),
+        solver_(layout),
+        // The first steps gain most and decide which minimum EM heads for, so they are solved the most exactly.
+        accuracy_{.tolerance = options.tight ? tight : 0.1, .max_last_gain = 5e-6 * options.samples} {}
 
   void improve(std::span<const Gaussian> gaussians, const Moments& moments, GreyResponse& response,
                const Plane& shading, Plane& next, Monitor& monitor) override {
-    const double damping = env("DAMP", 1e-4);
-    int n = solver_.minimize(eliminate_means(gaussians, moments, damping, response), edges_, shading, next, accuracy_, monitor);
-    if (env("V", 0)) printf("cg %d\n", n);
+    constexpr double damping = 1e-4;
+    solver_.minimize(eliminate_means(gaussians, moments, damping, response), edges_, shading, next, accuracy_, monitor);
   }
 
   bool tighten() override { return std::exchange(accuracy_.tolerance, tight) > tight; }
@@ -37,16 +36,16 @@ class LinearStep : public FieldStep {
   EdgePlanes edges_;
 
  private:
-  static constexpr double tight = 1e-6;
+  static constexpr double tight = 1e-8;
 
   ConjugateGradients solver_;
-  ConjugateGradientOptions accuracy_{.tolerance = env("CG", 1e-2)};
+  ConjugateGradientOptions accuracy_;
 };
 
 class QuadraticStep final : public LinearStep {
  public:
   QuadraticStep(const Layout& layout, const FieldStepOptions& options)
-      : LinearStep(layout, uniform_edges(layout, options.gamma)), gamma_(options.gamma) {}
+      : LinearStep(layout, options, uniform_edges(layout, options.gamma)), gamma_(options.gamma) {}
 
   [[nodiscard]] double prior_energy(const Plane& shading) const override {
     return gamma_ / 2 * squared_variation(shading);
@@ -59,11 +58,11 @@ class QuadraticStep final : public LinearStep {
 class PrimalTvStep final : public LinearStep {
  public:
   PrimalTvStep(const Layout& layout, const FieldStepOptions& options)
-      : LinearStep(layout, make_edge_planes(layout)),
+      : LinearStep(layout, options, make_edge_planes(layout)),
         stiffness_(options.gamma / 2),
         epsilon_(std::max(options.epsilon, resolution / layout.finest_spacing())),
-        // Rounding the corner changes the energy by about stiffness * epsilon per pixel.
-        final_epsilon_(std::max(options.tolerance / stiffness_, resolution / layout.finest_spacing())) {}
+        bias_(stiffness_ * static_cast<double>(layout.pixels())),
+        final_epsilon_(std::max(options.tolerance * options.samples / bias_, resolution / layout.finest_spacing())) {}
 
   [[nodiscard]] double prior_energy(const Plane& shading) const override {
     return stiffness_ * total_variation(shading);
@@ -75,16 +74,21 @@ class PrimalTvStep final : public LinearStep {
     LinearStep::improve(gaussians, moments, response, shading, next, monitor);
   }
 
+  [[nodiscard]] double negligible_gain() const override {
+    return epsilon_ > final_epsilon_ ? 1e-3 * bias_ * epsilon_ : 0;
+  }
+
   bool tighten() override {
     if (epsilon_ <= final_epsilon_) return LinearStep::tighten();
     epsilon_ = std::max(epsilon_ / 4, final_epsilon_);
-    if (env("V", 0)) printf("eps %g\n", epsilon_);
     return true;
   }
 
  private:
   double stiffness_;
   double epsilon_;
+  /// Rounding the corner changes the energy by up to about this times epsilon.
+  double bias_;
   double final_epsilon_;
 };
 
@@ -93,11 +97,11 @@ class DualTvStep final : public FieldStep {
   DualTvStep(const Plane& shading, const FieldStepOptions& options)
       : stiffness_(options.gamma / 2), solver_(shading.layout()) {
     const Layout& layout = shading.layout();
-    gradient_directions(shading, options.epsilon * env("E40", 1), solver_.dual());
-    accuracy_.relative_gap = env("REL", 0.5);
-    accuracy_.max_iterations = env("MAXIN", 2000);
-    accuracy_.absolute_gap = static_cast<double>(layout.pixels()) *
-                             std::max(options.tolerance, stiffness_ * resolution / layout.finest_spacing());
+    gradient_directions(shading, solver_.dual());
+    const double rounding = stiffness_ * static_cast<double>(layout.pixels()) * resolution / layout.finest_spacing();
+    accuracy_ = {.absolute_gap = std::max(options.tolerance * options.samples, rounding),
+                 .relative_gap = options.tight ? 0.0 : 1.0,
+                 .max_iterations = 2000};
   }
 
   [[nodiscard]] double prior_energy(const Plane& shading) const override {
@@ -106,19 +110,21 @@ class DualTvStep final : public FieldStep {
 
   void improve(std::span<const Gaussian> gaussians, const Moments& moments, GreyResponse& response,
                const Plane& shading, Plane& next, Monitor& monitor) override {
-    const double damping = env("DDAMP", 1e-2);
+    // The gap grows with the inverse of this, where the prior alone sets the shading of a component.
+    constexpr double damping = 1e-2;
     anchor_unseen(gaussians, response.weights);
     const PrimalDualResult result = solver_.minimize(eliminate_means(gaussians, moments, damping, response), stiffness_,
                                                      shading, next, accuracy_, monitor);
-    if (env("V", 0) || env("W", 0)) printf("pd %d gained %g gap %g\n", result.iterations, result.gained / shading.layout().pixels(), result.gap / shading.layout().pixels());
-    certified_ = result.iterations < accuracy_.max_iterations;
+    certified_ = result.closed;
   }
 
   bool tighten() override {
-    if (certified_ || accuracy_.max_iterations >= 100000) return false;
+    if (certified_ || accuracy_.max_iterations > 20000) return false;
     accuracy_.max_iterations *= 4;
     return true;
   }
+
+  [[nodiscard]] bool exact() const override { return certified_; }
 
  private:
   // Outside the mask there is no weight, and (30) would divide by zero. A proximal term gives those pixels one.

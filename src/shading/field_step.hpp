@@ -15,8 +15,12 @@ struct FieldStepOptions {
   double gamma = 1;
   /// Rounds the corner of |grad h| in the primal step, until `tighten` lowers it.
   double epsilon = 1e-3;
-  /// The gain in energy per pixel that counts as none.
+  /// The gain in energy per sample that counts as none.
   double tolerance = 1e-5;
+  /// The number of pixels in the mask.
+  double samples = 1;
+  /// Solves every step as exactly as the last ones are.
+  bool tight = false;
 };
 
 class FieldStep {
@@ -28,9 +32,12 @@ class FieldStep {
   /// the weights and force of `response`.
   virtual void improve(std::span<const Gaussian> gaussians, const Moments& moments, GreyResponse& response,
                        const Plane& shading, Plane& next, Monitor& monitor) = 0;
-  /// Called when a step gained nothing. Makes the next ones more exact, or returns false if the last was exact enough
-  /// to show that there is nothing to gain.
+  /// A gain too small to be worth another step at the present exactness.
+  [[nodiscard]] virtual double negligible_gain() const { return 0; }
+  /// Called when a step gained nothing. Makes the next ones more exact, or returns false if it can't or needn't.
   virtual bool tighten() = 0;
+  /// Whether the last step was exact enough to show that there is nothing more to gain.
+  [[nodiscard]] virtual bool exact() const { return true; }
 };
 
 /// Algorithm 1: gamma / 2 |grad h|^2.

@@ -25,9 +25,9 @@ void fit_shading(const Samples& samples, FieldStep& step, const FitOptions& opti
   while (!monitor.done() && (!warm_up || monitor.iterations() < *options.warm_up_iterations)) {
     step.improve(prepare(state.mixture), current.moments, response, state.shading, trial.shading, monitor);
     if (monitor.cancelled()) break;
-    trial.mixture = maximize(
-        shift_moments(current.moments, samples, response.responsibilities, state.shading, trial.shading),
-        options.min_variance);
+    trial.mixture =
+        maximize(shift_moments(current.moments, samples, response.responsibilities, state.shading, trial.shading),
+                 options.min_variance);
     Expectation next = evaluate(trial);
 
     const double gain = current.energy - next.energy;
@@ -37,12 +37,12 @@ void fit_shading(const Samples& samples, FieldStep& step, const FitOptions& opti
       current = std::move(next);
       monitor.record(current.energy);
     }
-    if (gain > options.tolerance * samples.count) continue;
+    if (gain > std::max(options.tolerance * samples.count, step.negligible_gain())) continue;
     if (warm_up) break;
     if (!step.tighten()) {
       const double rounding = 1e-6 * std::max(samples.count, std::abs(current.energy));
       const bool level = gain >= -std::max(rounding, options.tolerance * samples.count);
-      monitor.stop(level ? StopReason::converged : StopReason::stalled);
+      monitor.stop(level && step.exact() ? StopReason::converged : StopReason::stalled);
     } else if (!kept) {
       current = evaluate(state);
     }

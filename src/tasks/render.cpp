@@ -67,7 +67,8 @@ class SrgbBytes {
     overflow_ = static_cast<float>(light.back() * steps);
   }
 
-  std::size_t correct(RunAddress from, const float* gains, std::size_t count, std::uint8_t* out, std::size_t step) const {
+  std::size_t correct(RunAddress from, const float* gains, std::size_t count, std::uint8_t* out,
+                      std::size_t step) const {
     const std::uint8_t* codes = codes_.data();
     const float overflow = overflow_;
     std::size_t clipped = 0;

@@ -44,15 +44,16 @@ void fit(const Samples& samples, bool shading_given, UnshadeOptions& options, Sh
   if (options.scale) {
     options.gamma = gamma_for_length(*options.scale * extent(layout), *options.prior, state.mixture) / gamma_unit;
   }
-  const FieldStepOptions step{*options.gamma * gamma_unit, *options.epsilon / unit, *options.tolerance};
+  const FieldStepOptions step{*options.gamma * gamma_unit, *options.epsilon / unit, *options.tolerance, samples.count};
   const FitOptions whole{variance_in_sample_units(*options.min_variance, samples.units), *options.tolerance};
 
-  if (*options.prior == Prior::quadratic) return fit_shading(samples, *quadratic_step(layout, step), whole, state, monitor);
+  if (*options.prior == Prior::quadratic)
+    return fit_shading(samples, *quadratic_step(layout, step), whole, state, monitor);
   if (*options.tv_solver == TvSolver::primal) {
     return fit_shading(samples, *primal_tv_step(layout, step), whole, state, monitor);
   }
   if (!shading_given) {
-    const FitOptions warm_up{whole.min_variance, std::max(whole.tolerance, getenv("WARM") ? atof(getenv("WARM")) : 1e-4), monitor.max_iterations() / 2};
+    const FitOptions warm_up{whole.min_variance, std::max(whole.tolerance, 1e-4), monitor.max_iterations() / 2};
     fit_shading(samples, *primal_tv_step(layout, step), warm_up, state, monitor);
   }
   fit_shading(samples, *dual_tv_step(state.shading, step), whole, state, monitor);

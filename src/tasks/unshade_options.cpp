@@ -7,7 +7,9 @@
 namespace sfumato {
 namespace {
 
-double env(const char* name, double fallback) { return getenv(name) ? atof(getenv(name)) : fallback; }
+double env(const char* name, double fallback) {
+  return getenv(name) ? atof(getenv(name)) : fallback;
+}
 
 const OptionTable<UnshadeOptions>& option_table() {
   using Options = UnshadeOptions;
@@ -27,9 +29,12 @@ const OptionTable<UnshadeOptions>& option_table() {
       {&Options::epsilon,
        {"epsilon", "Gradient below which the primal solver first rounds the tv prior.", real, 1e-30, 1e30}},
       {&Options::transfer,
-       {"transfer", "How values relate to light. If unset, srgb for 8-bit and 16-bit colour pictures.", {"linear", "srgb"}}},
+       {"transfer",
+        "How values relate to light. If unset, srgb for 8-bit and 16-bit colour pictures.",
+        {"linear", "srgb"}}},
       {&Options::alpha,
-       {"alpha", "Whether the last channel is alpha: kept, with clear pixels left out of the fit.", OptionType::boolean, 0, 1}},
+       {"alpha", "Whether the last channel is alpha: kept, with clear pixels left out of the fit.", OptionType::boolean,
+        0, 1}},
       {&Options::max_iterations, max_iterations_rule()},
       {&Options::tolerance, tolerance_rule()},
       {&Options::threads, threads_rule()},

@@ -71,7 +71,8 @@ Plane load_shading(const FitInput& input, const ImageView& given, ShadingModel m
       const double value = (multiplies ? std::log(values[x]) : values[x] * largest) / input.field_factor;
       if (!(std::abs(value) <= 1e3)) {
         throw InvalidArgument("initial_shading", std::string(multiplies ? "must be positive and " : "must be ") +
-                                                     "in scale with the image, but holds " + to_text(values[x] * largest));
+                                                     "in scale with the image, but holds " +
+                                                     to_text(values[x] * largest));
       }
       shading.at(run)[x] = static_cast<float>(value);
     }
