@@ -53,14 +53,19 @@ CoupledInverse::CoupledInverse(const Coupling& coupling, const Plane& weights) {
   for (std::size_t i = 0; i < root_.size(); ++i) root_[i] *= std::sqrt(coupling.gains[i % rank]);
 }
 
-double CoupledInverse::excess(std::span<const double> projection) const {
-  if (root_.size() != projection.size() * projection.size()) return std::numeric_limits<double>::infinity();
-  double sum = 0;
-  for (std::size_t i = 0; i < projection.size(); ++i) {
-    const double value = std::inner_product(projection.begin(), projection.end(), &root_[i * projection.size()], 0.0);
-    sum += value * value;
+std::vector<double> CoupledInverse::amounts(std::span<const double> projection) const {
+  const std::size_t rank = projection.size();
+  std::vector<double> result(rank);
+  for (std::size_t row = 0; row < root_.size(); row += rank) {
+    const double value = std::inner_product(projection.begin(), projection.end(), &root_[row], 0.0);
+    for (std::size_t k = 0; k < rank; ++k) result[k] += value * root_[row + k];
   }
-  return sum;
+  return result;
+}
+
+double CoupledInverse::excess(std::span<const double> projection) const {
+  if (root_.empty() && !projection.empty()) return std::numeric_limits<double>::infinity();
+  return std::inner_product(projection.begin(), projection.end(), amounts(projection).begin(), 0.0);
 }
 
 }  // namespace sfumato

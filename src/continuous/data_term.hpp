@@ -33,7 +33,9 @@ class CoupledInverse {
  public:
   CoupledInverse(const Coupling& coupling, const Plane& weights);
 
-  /// e' inverse(W - F G F') e - e' inverse(W) e, given the projection F' inverse(W) e.
+  /// Given F' inverse(W) e, the amounts c for which inverse(W - F G F') e = inverse(W) (e + F c).
+  [[nodiscard]] std::vector<double> amounts(std::span<const double> projection) const;
+  /// Given the same, e' inverse(W - F G F') e - e' inverse(W) e.
   [[nodiscard]] double excess(std::span<const double> projection) const;
 
  private:

@@ -98,7 +98,8 @@ class DualTvStep final : public FieldStep {
       : stiffness_(options.gamma / 2), solver_(shading.layout()) {
     const Layout& layout = shading.layout();
     gradient_directions(shading, solver_.dual());
-    const double rounding = stiffness_ * static_cast<double>(layout.pixels()) * resolution / layout.finest_spacing();
+    const double rounding =
+        stiffness_ * static_cast<double>(layout.pixels()) * resolution / 4 / layout.finest_spacing();
     accuracy_ = {.absolute_gap = std::max(options.tolerance * options.samples, rounding),
                  .relative_gap = options.tight ? 0.0 : 1.0,
                  .max_iterations = 2000};

@@ -1,0 +1,198 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "continuous/conjugate_gradients.hpp"
+#include "continuous/differences.hpp"
+#include "continuous/primal_dual.hpp"
+#include "support.hpp"
+
+namespace sfumato::test {
+namespace {
+
+double inner(const Values& a, const Values& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+float& at_edge(EdgePlanes& planes, const Edge& edge) {
+  const std::size_t width = planes[0].layout().size(0);
+  return *planes[edge.axis].at(edge.from / width, edge.from % width);
+}
+
+// Weights and edges that each span three orders of magnitude, with a third of the weights missing.
+struct RoughSystem {
+  RoughSystem(const Grid& grid, Random& random) : edges(make_edge_planes(Layout(grid))), dense(grid.pixels()) {
+    Values values = uniform(grid.pixels(), -2, 1, random);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      dense(i, i) = values[i] = i % 3 == 2 ? 0 : static_cast<float>(std::pow(10, values[i]));
+    }
+    weights = to_plane(values, grid);
+    for (const Edge& edge : edges_of(grid)) {
+      dense.tie(edge.from, edge.to,
+                at_edge(edges, edge) = static_cast<float>(std::pow(10, uniform(1, -1, 2, random)[0])));
+    }
+  }
+
+  Plane weights;
+  EdgePlanes edges;
+  Matrix dense;
+};
+
+TEST(Differences, DivergenceIsTheNegativeAdjointOfTheGradient) {
+  for_each_target([] {
+    for_all_grids(5000, [](const Grid& grid, Random& random) {
+      const Values field = uniform(grid.pixels(), -1, 1, random);
+      EdgePlanes flux = make_edge_planes(Layout(grid));
+      double expected = 0;
+      for (const Edge& edge : edges_of(grid)) {
+        at_edge(flux, edge) = static_cast<float>(uniform(1, -1, 1, random)[0]);
+        expected += at_edge(flux, edge) * (field[edge.to] - field[edge.from]) / edge.length;
+      }
+      Plane out{Layout(grid)};
+      divergence(flux, out);
+      EXPECT_NEAR(-inner(to_values(out), field), expected, 1e-4);
+
+      // The library's own gradient: u = grad / |grad| gives <u, grad> = TV.
+      gradient_directions(to_plane(field, grid), flux);
+      divergence(flux, out);
+      const Values slope = slopes(field, grid);
+      const double variation = std::accumulate(slope.begin(), slope.end(), 0.0);
+      EXPECT_NEAR(-inner(to_values(out), field), variation, 1e-5 * (1 + variation));
+      EXPECT_NEAR(total_variation(to_plane(field, grid)), variation, 1e-5 * variation);
+      EXPECT_NEAR(squared_variation(to_plane(field, grid)), inner(slope, slope), 1e-5 * inner(slope, slope));
+    });
+  });
+}
+
+TEST(Differences, ReweighingFollowsEquation22) {
+  for_all_grids(500, [](const Grid& grid, Random& random) {
+    const Values field = uniform(grid.pixels(), -1, 1, random);
+    const Values slope = slopes(field, grid);
+    EdgePlanes edges = make_edge_planes(Layout(grid));
+    reweigh_edges(to_plane(field, grid), 7, 0.1, edges);
+    for (const Edge& edge : edges_of(grid)) {
+      EXPECT_NEAR(at_edge(edges, edge) * (slope[edge.from] + 0.1) * edge.length * edge.length, 7, 1e-4);
+    }
+  });
+}
+
+TEST(Multigrid, IsSymmetricAndPositive) {
+  for_all_grids(400, [](const Grid& grid, Random& random) {
+    const RoughSystem system(grid, random);
+    Multigrid multigrid{Layout(grid)};
+    multigrid.update({system.weights, system.edges});
+    const auto cycle = [&](const Values& values) {
+      Plane out{Layout(grid)};
+      EXPECT_GT(multigrid.cycle({system.weights, system.edges}, to_plane(values, grid), out), 0);
+      return to_values(out);
+    };
+    const Values a = uniform(grid.pixels(), -1, 1, random);
+    const Values b = uniform(grid.pixels(), -1, 1, random);
+    EXPECT_NEAR(inner(cycle(a), b), inner(a, cycle(b)), 1e-4 * std::sqrt(inner(cycle(a), a) * inner(cycle(b), b)));
+  });
+}
+
+TEST(ConjugateGradients, MatchADenseSolveOnEveryTarget) {
+  for_all_grids(250, [](const Grid& grid, Random& random) {
+    RoughSystem system(grid, random);
+    const Values start = uniform(grid.pixels(), -1, 1, random);
+    const Values force = uniform(grid.pixels(), -1, 1, random);
+    Values right_side = force;
+    const Values weights = to_values(system.weights);
+    for (std::size_t i = 0; i < start.size(); ++i) right_side[i] += weights[i] * start[i];
+    const Values expected = system.dense.solve(right_side);
+    for_each_target([&] {
+      Plane residual = to_plane(force, grid);
+      Plane next{Layout(grid)};
+      Monitor monitor(1);
+      ConjugateGradients(Layout(grid))
+          .minimize({system.weights, residual}, system.edges, to_plane(start, grid), next, {.tolerance = 1e-13},
+                    monitor);
+      EXPECT_LT(max_difference(to_values(next), expected), 2e-4 * (1 + std::sqrt(inner(expected, expected))));
+    });
+  });
+}
+
+TEST(ConjugateGradients, NeedFewIterationsWhateverTheSizeAndSpacing) {
+  Random random(1);
+  for (const Grid& grid : {Grid({50000}), Grid({40, 50}), Grid({300, 401}), Grid({200, 200}, {1, 10}), Grid({3, 5000}),
+                           Grid({40, 50, 60}), Grid({15, 70, 70}, {5, 1, 1})}) {
+    const Layout layout(grid);
+    const Plane weights = to_plane(uniform(grid.pixels(), 0, 1, random), grid);
+    Plane force = to_plane(uniform(grid.pixels(), -1, 1, random), grid);
+    Plane next(layout);
+    Monitor monitor(1);
+    EXPECT_LE(ConjugateGradients(layout).minimize({weights, force}, uniform_edges(layout, 1e4), Plane(layout), next,
+                                                  {.tolerance = 1e-10}, monitor),
+              10)
+        << grid.pixels();
+  }
+}
+
+TEST(PrimalDual, ShrinksAStepByTheKnownAmount) {
+  // Each side of a step moves by stiffness / (spacing * weight * its depth in pixels).
+  for (const Grid& grid : {Grid({20}, {2}), Grid({20, 37}, {2, 1}), Grid({20, 5, 6}, {2, 1, 3})}) {
+    Values step(grid.pixels());
+    Values expected(grid.pixels(), 3.0 / (2 * 4 * 5));
+    std::fill(step.begin() + std::ssize(step) / 4, step.end(), 1);
+    std::fill(expected.begin() + std::ssize(step) / 4, expected.end(), 1 - 3.0 / (2 * 4 * 15));
+    for_each_target([&] {
+      const Layout layout(grid);
+      const Plane weights = Plane::repeating(layout, 4, layout.size(0));
+      Plane force(layout);
+      Plane next(layout);
+      Monitor monitor(1);
+      const PrimalDualOptions options{.absolute_gap = 2e-7 * static_cast<double>(grid.pixels()),
+                                      .max_iterations = 20000};
+      EXPECT_TRUE(
+          PrimalDual(layout).minimize({weights, force}, 3, to_plane(step, grid), next, options, monitor).closed);
+      EXPECT_LT(max_difference(to_values(next), expected), 1e-3);
+    });
+  }
+}
+
+TEST(PrimalDual, ReportsItsGainAndAGapThatHoldsWithCoupling) {
+  for_all_grids(150, [](const Grid& grid, Random& random) {
+    const Layout layout(grid);
+    const std::size_t count = grid.pixels();
+    // One column of ones: the weights of 1 then barely hold the mean of the field.
+    Fractions ones(layout, 1);
+    for (const auto run : layout.whole()) {
+      std::fill_n(ones.at(run, 0), run.padded, 0);
+      std::fill_n(ones.at(run, 0), run.count, 65535);
+    }
+    const double gain = 0.95 / static_cast<double>(count);
+    const Values start = uniform(count, -1, 1, random);
+    const Values force = uniform(count, -1, 1, random);
+    const auto energy = [&](const Values& field) {
+      double sum = 0;
+      double moved = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        moved += field[i] - start[i];
+        sum += (field[i] - start[i]) * ((field[i] - start[i]) / 2 - force[i]);
+      }
+      return sum - gain * moved * moved / 2 + 0.3 * mean(slopes(field, grid)) * static_cast<double>(count);
+    };
+    const Plane weights = Plane::repeating(layout, 1, layout.size(0));
+    const auto run = [&](int iterations) {
+      Plane forces = to_plane(force, grid);
+      Plane next(layout);
+      Monitor monitor(1);
+      const PrimalDualResult result = PrimalDual(layout).minimize(
+          {weights, forces, {&ones, {gain}}}, 0.3, to_plane(start, grid), next, {1e-4, 0, iterations}, monitor);
+      EXPECT_NEAR(result.gained, energy(start) - energy(to_values(next)), 1e-3);
+      return result;
+    };
+    const PrimalDualResult best = run(100000);
+    EXPECT_TRUE(best.closed);
+    for (const int iterations : {0, 5, 30}) {
+      const PrimalDualResult early = run(iterations);
+      EXPECT_GE(early.gained + early.gap, best.gained - 1e-3);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace sfumato::test

@@ -1,0 +1,63 @@
+#include "core/resample.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support.hpp"
+
+namespace sfumato::test {
+namespace {
+
+// A plane through the pixel centres, the same function of position on any grid over one extent.
+Values ramp(const Grid& grid, const Grid& limit) {
+  Values values(grid.pixels());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t axis = grid.axes(), rest = i; axis-- > 0; rest /= grid.shape()[axis]) {
+      const double at =
+          (static_cast<double>(rest % grid.shape()[axis]) + 0.5) / static_cast<double>(grid.shape()[axis]);
+      const double margin = 0.5 / static_cast<double>(limit.shape()[axis]);
+      values[i] += static_cast<double>(axis + 1) * std::clamp(at, margin, 1 - margin);
+    }
+  }
+  return values;
+}
+
+TEST(Resample, ReducingAveragesTheSelectedPixelsOfEachCell) {
+  for_all_grids(9000, [](const Grid& grid, Random& random) {
+    const Grid coarse = reduced_grid(grid, 50);
+    ASSERT_LE(coarse.pixels(), 50);
+    const Values values = uniform(grid.pixels(), 0, 1, random);
+    Values mask(grid.pixels());
+    Values sums(coarse.pixels());
+    Values counts(coarse.pixels());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      std::size_t cell = 0;
+      for (std::size_t axis = grid.axes(), rest = i, step = 1; axis-- > 0; rest /= grid.shape()[axis]) {
+        // The cell that holds the pixel's centre; one on a border goes to the earlier cell.
+        cell += step * (((2 * (rest % grid.shape()[axis]) + 1) * coarse.shape()[axis] - 1) / (2 * grid.shape()[axis]));
+        step *= coarse.shape()[axis];
+      }
+      mask[i] = static_cast<double>(random() % 2);
+      sums[cell] += mask[i] * values[i];
+      counts[cell] += mask[i];
+    }
+    const Values found = to_values(reduce({view_of(values, grid), view_of(mask, grid)}, Transfer::linear, coarse));
+    for (std::size_t cell = 0; cell < found.size(); ++cell) {
+      EXPECT_TRUE(counts[cell] == 0 ? std::isnan(found[cell])
+                                    : std::abs(found[cell] - sums[cell] / counts[cell]) < 1e-9);
+    }
+  });
+}
+
+TEST(Resample, EnlargingReproducesAPlaneBetweenTheOuterCellCentres) {
+  for_all_grids(9000, [](const Grid& grid, Random&) {
+    const Grid coarse = reduced_grid(grid, 60);
+    const Field field{to_type(ramp(coarse, coarse), SampleType::float32, coarse), ShadingModel::additive};
+    EXPECT_LT(max_difference(to_values(render_shading(field, grid)), ramp(grid, coarse)), 1e-5);
+  });
+}
+
+}  // namespace
+}  // namespace sfumato::test
