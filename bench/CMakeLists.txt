@@ -1,0 +1,3 @@
+add_executable(sfumato_bench paper_solvers.cpp projected_gradient.cpp)
+target_include_directories(sfumato_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(sfumato_bench PRIVATE sfumato sfumato_internals)
