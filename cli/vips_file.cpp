@@ -1,0 +1,282 @@
+#include "vips_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vips/vips8>
+
+#include "failure.hpp"
+#include "samples.hpp"
+#include "tiff_layout.hpp"
+
+namespace sfumato::cli {
+
+/// Plain copies, so that the decoder and its buffers can be freed.
+struct VipsMetadata {
+  /// Pixels per millimetre.
+  double x_resolution = 1;
+  double y_resolution = 1;
+  /// Whether the channels after the first are further measurements, not green and blue.
+  bool grey = false;
+  /// By libvips's names.
+  std::map<std::string, std::string> blobs{};
+  std::map<std::string, std::string> texts{};
+};
+
+namespace {
+
+using vips::VImage;
+
+// Asking only these keeps a file away from the many other loaders, ImageMagick among them.
+constexpr std::array<std::pair<Format, const char*>, 5> loaders{{{Format::jpeg, "jpegload_source"},
+                                                                 {Format::png, "pngload_source"},
+                                                                 {Format::tiff, "tiffload_source"},
+                                                                 {Format::webp, "webpload_source"},
+                                                                 {Format::heic, "heifload_source"}}};
+
+// In the order of `SampleType`.
+constexpr std::array band_formats{VIPS_FORMAT_UCHAR, VIPS_FORMAT_CHAR,  VIPS_FORMAT_USHORT, VIPS_FORMAT_SHORT,
+                                  VIPS_FORMAT_UINT,  VIPS_FORMAT_INT,   VIPS_FORMAT_NOTSET, VIPS_FORMAT_NOTSET,
+                                  VIPS_FORMAT_FLOAT, VIPS_FORMAT_DOUBLE};
+
+int thread_limit = 0;
+
+// Also empties the one buffer in which libvips piles up its errors.
+void start_vips() {
+  [[maybe_unused]] static const bool started = [] {
+    g_log_set_handler(
+        "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {}, nullptr);
+    if (VIPS_INIT("sfumato") != 0) throw std::runtime_error("libvips didn't start");
+    // The cache would keep decoders alive, and give stale pixels for a file that has changed.
+    vips_cache_set_max(0);
+    if (thread_limit > 0) vips_concurrency_set(thread_limit);
+    return true;
+  }();
+  vips_error_clear();
+}
+
+bool vips_said(const char* words) {
+  return std::strstr(vips_error_buffer(), words) != nullptr;
+}
+
+// The first error is the cause, and each line is "who: what".
+std::string vips_reason() {
+  std::string_view line = vips_error_buffer();
+  constexpr std::string_view system_error = "unix error: ";
+  if (const std::size_t start = line.find(system_error); start != std::string_view::npos) line.remove_prefix(start);
+  line = line.substr(0, line.find('\n'));
+  if (line.empty()) return "the codec failed";
+  const std::size_t colon = line.find(": ");
+  return std::string(colon == std::string_view::npos ? line : line.substr(colon + 2));
+}
+
+VImage wrap(const Image& image) {
+  const Extent extent = extent_of(image.grid());
+  return VImage::new_from_memory(const_cast<void*>(image.data()), image.bytes(), static_cast<int>(extent.columns),
+                                 static_cast<int>(extent.pages * extent.rows), static_cast<int>(image.channels()),
+                                 band_formats.at(static_cast<std::size_t>(image.type())));
+}
+
+// On this thread, because libvips's pool can report success before its last worker fails: with it, a file that lacks
+// only its end would sometimes load.
+void pull_pixels(const VImage& image, Image& pixels) {
+  constexpr int strip_rows = 16;
+  const std::unique_ptr<VipsRegion, void (*)(void*)> region(vips_region_new(image.get_image()), g_object_unref);
+  if (!region) throw vips::VError();
+  const std::size_t row_bytes = pixels.bytes() / static_cast<std::size_t>(image.height());
+  auto* target = static_cast<std::byte*>(pixels.data());
+  for (int top = 0; top < image.height(); top += strip_rows) {
+    const VipsRect strip{0, top, image.width(), std::min(strip_rows, image.height() - top)};
+    if (vips_region_prepare(region.get(), &strip) != 0) throw vips::VError();
+    for (std::ptrdiff_t row = top; row < top + strip.height; ++row, target += row_bytes) {
+      std::memcpy(target, VIPS_REGION_ADDR(region.get(), 0, row), row_bytes);
+    }
+  }
+}
+
+VImage open_source(const vips::VSource& source, Format format, const char* loader) {
+  VImage image;
+  vips::VOption* options = VImage::option()->set("source", source)->set("out", &image);
+  options->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", VIPS_FAIL_ON_ERROR);
+  if (format == Format::tiff) options->set("n", -1);
+  VImage::call(loader, options);
+  return image;
+}
+
+VImage in_grey_or_rgb(const VImage& image, const std::string& path) {
+  switch (image.interpretation()) {
+    case VIPS_INTERPRETATION_CMYK:
+      return image.icc_transform("srgb", VImage::option()
+                                             ->set("embedded", true)
+                                             ->set("input_profile", "cmyk")
+                                             ->set("depth", image.format() == VIPS_FORMAT_UCHAR ? 8 : 16));
+    case VIPS_INTERPRETATION_LAB:
+    case VIPS_INTERPRETATION_LABQ:
+    case VIPS_INTERPRETATION_LABS:
+    case VIPS_INTERPRETATION_XYZ: throw FileError(path, "Lab and XYZ colours aren't supported; convert it to RGB");
+    default: return image;
+  }
+}
+
+VipsMetadata metadata_of(const VImage& image) {
+  const VipsInterpretation interpretation = image.interpretation();
+  VipsMetadata metadata{image.xres(), image.yres(),
+                        interpretation == VIPS_INTERPRETATION_B_W || interpretation == VIPS_INTERPRETATION_GREY16};
+  for (const char* name : {VIPS_META_ICC_NAME, VIPS_META_EXIF_NAME, VIPS_META_XMP_NAME, VIPS_META_IPTC_NAME}) {
+    if (image.get_typeof(name) == 0) continue;
+    std::size_t size = 0;
+    const auto* bytes = static_cast<const char*>(image.get_blob(name, &size));
+    metadata.blobs[name].assign(bytes, size);
+  }
+  for (const char* name : {VIPS_META_RESOLUTION_UNIT, VIPS_META_IMAGEDESCRIPTION}) {
+    if (image.get_typeof(name) != 0) metadata.texts[name] = image.get_string(name);
+  }
+  return metadata;
+}
+
+// XMP may repeat the orientation, as tiff:Orientation="6" or <tiff:Orientation>6<, and some viewers go by that.
+void mark_upright(std::string& xmp) {
+  constexpr std::string_view property = "tiff:Orientation";
+  const std::size_t start = xmp.find(property);
+  if (start == std::string::npos) return;
+  const std::size_t digit = xmp.find_first_not_of("=\"'> ", start + property.size());
+  if (digit != std::string::npos && xmp[digit] >= '2' && xmp[digit] <= '8') xmp[digit] = '1';
+}
+
+Picture decode(const vips::VSource& source, Format format, const char* loader, const std::string& path) {
+  const TiffLayout tiff = format == Format::tiff ? read_tiff_layout(path) : TiffLayout{};
+  const VImage image = in_grey_or_rgb(open_source(source, format, loader), path);
+  if (format == Format::webp && vips_image_get_n_pages(image.get_image()) > 1) {
+    throw FileError(path, "animated WebP isn't supported");
+  }
+  const auto* band_format = std::find(band_formats.begin(), band_formats.end(), image.format());
+  if (band_format == band_formats.end()) throw FileError(path, "complex samples aren't supported");
+
+  const auto rows = static_cast<std::size_t>(vips_image_get_page_height(image.get_image()));
+  const std::size_t pages = static_cast<std::size_t>(image.height()) / rows;
+  const auto columns = static_cast<std::size_t>(image.width());
+  Image pixels = allocate_for(path, static_cast<SampleType>(band_format - band_formats.begin()),
+                              pages > 1 ? Grid({pages, rows, columns}) : Grid({rows, columns}),
+                              static_cast<std::size_t>(image.bands()));
+  pull_pixels(image, pixels);
+  // libjpeg fills a hole in the data with grey and only warns. Failing on all its warnings would refuse sound files.
+  if (vips_said("premature end of data segment")) throw vips::VError();
+
+  auto metadata = std::make_shared<VipsMetadata>(metadata_of(image));
+  if (tiff.description_is_structural) metadata->texts.erase(VIPS_META_IMAGEDESCRIPTION);
+  const int orientation = vips_image_get_orientation(image.get_image());
+  if (orientation != 1) pixels = packed_copy(upright(pixels.view(), orientation));
+  // libheif has turned a HEIC picture already.
+  if ((orientation != 1 || format == Format::heic) && metadata->blobs.contains(VIPS_META_XMP_NAME)) {
+    mark_upright(metadata->blobs[VIPS_META_XMP_NAME]);
+  }
+  if (orientation >= 5) std::swap(metadata->x_resolution, metadata->y_resolution);
+  return {.pixels = pixels,
+          .alpha = format == Format::tiff ? tiff.alpha : image.has_alpha(),
+          .format = format,
+          .metadata = metadata};
+}
+
+VImage with_metadata(const Picture& picture, Format format) {
+  const VipsMetadata metadata = picture.metadata ? *picture.metadata : VipsMetadata{};
+  VImage image = wrap(picture.pixels);
+  for (const auto& [name, bytes] : metadata.blobs) {
+    // JPEG and TIFF wrap IPTC differently.
+    if (name == VIPS_META_IPTC_NAME && format != picture.format) continue;
+    vips_image_set_blob_copy(image.get_image(), name.c_str(), bytes.data(), bytes.size());
+  }
+  for (const auto& [name, text] : metadata.texts) image.set(name.c_str(), text.c_str());
+  // Both come back with the EXIF block, but the pixels are upright now and the thumbnail shows the old ones.
+  vips_autorot_remove_angle(image.get_image());
+  image.remove("jpeg-thumbnail-data");
+  const Extent extent = picture.layout().extent;
+  if (extent.pages > 1) image.set(VIPS_META_PAGE_HEIGHT, static_cast<int>(extent.rows));
+
+  // The savers take the bit depth from the interpretation.
+  const bool deep = picture.pixels.type() == SampleType::uint16;
+  const VipsInterpretation grey = deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
+  const VipsInterpretation rgb = deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
+  const bool is_grey = image.bands() < 3 || (metadata.grey && format == Format::tiff);
+  return image.copy(VImage::option()
+                        ->set("interpretation", is_grey ? grey : rgb)
+                        ->set("xres", metadata.x_resolution)
+                        ->set("yres", metadata.y_resolution));
+}
+
+void encode(const Picture& picture, Format format, int descriptor) {
+  const VImage image = with_metadata(picture, format);
+  const auto target = vips::VTarget::new_to_descriptor(descriptor);
+  vips_error_clear();
+  vips::VOption* options = VImage::option()->set("in", image)->set("target", target);
+  if (format == Format::png) {
+    VImage::call("pngsave_target", options->set("compression", 1)->set("filter", VIPS_FOREIGN_PNG_FILTER_UP));
+  } else if (format == Format::jpeg) {
+    VImage::call("jpegsave_target", options->set("Q", 95));
+  } else if (format == Format::webp) {
+    VImage::call("webpsave_target", options->set("lossless", true)->set("effort", 1)->set("Q", 20));
+  } else {
+    // Classic TIFF has 32-bit offsets, and the directories need room too.
+    constexpr std::uint64_t classic_limit = 3'500'000'000;
+    VImage::call("tiffsave_target", options->set("bigtiff", picture.pixels.bytes() > classic_limit));
+  }
+  // A saver can return success although its last bytes weren't written.
+  if (vips_said("write error")) throw vips::VError();
+}
+
+}  // namespace
+
+void limit_vips_threads(int threads) {
+  thread_limit = threads;
+}
+
+std::optional<Picture> read_with_vips(const std::string& path) {
+  start_vips();
+  // Unlike a file name, a source isn't searched for options in brackets.
+  const vips::VSource source(vips_source_new_from_file(path.c_str()));
+  if (source.is_null()) throw FileError(path, "can't read: " + vips_reason());
+  for (const auto& [format, loader] : loaders) {
+    if (vips_foreign_is_a_source(loader, source.get_source()) == 0) continue;
+    vips_error_clear();
+    try {
+      return decode(source, format, loader, path);
+    } catch (const vips::VError&) {
+      throw FileError(path,
+                      fmt::format("truncated, damaged or unsupported {} file: {}", name_of(format), vips_reason()));
+    }
+  }
+  return {};
+}
+
+void write_with_vips(const Picture& picture, Format format, const OutputFile& file) {
+  start_vips();
+  try {
+    encode(picture, format, file.descriptor());
+  } catch (const vips::VError&) {
+    throw FileError(file.path(), "can't write: " + vips_reason());
+  }
+}
+
+std::shared_ptr<const VipsMetadata> geometry_of(const VipsMetadata& metadata) {
+  return std::make_shared<VipsMetadata>(VipsMetadata{metadata.x_resolution, metadata.y_resolution});
+}
+
+Image render_svg(const std::string& svg) {
+  start_vips();
+  try {
+    const VImage drawing = VImage::svgload_source(vips::VSource::new_from_memory(svg.data(), svg.size()));
+    Image pixels(SampleType::uint8,
+                 Grid({static_cast<std::size_t>(drawing.height()), static_cast<std::size_t>(drawing.width())}), 3);
+    pull_pixels(drawing.extract_band(0, VImage::option()->set("n", 3)), pixels);
+    return pixels;
+  } catch (const vips::VError&) {
+    throw std::runtime_error("can't draw the figure: " + vips_reason());
+  }
+}
+
+}  // namespace sfumato::cli

@@ -1,0 +1,29 @@
+// PNG, JPEG, TIFF, WebP and HEIC through libvips, which is started on first use.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "format.hpp"
+#include "output_file.hpp"
+#include "picture.hpp"
+#include "sfumato/image.hpp"
+
+namespace sfumato::cli {
+
+/// 0 for all cores. Call it before the other functions here.
+void limit_vips_threads(int threads);
+
+/// Nothing if the file has none of these formats. CMYK comes back as sRGB.
+[[nodiscard]] std::optional<Picture> read_with_vips(const std::string& path);
+
+void write_with_vips(const Picture& picture, Format format, const OutputFile& file);
+
+/// The resolution alone.
+[[nodiscard]] std::shared_ptr<const VipsMetadata> geometry_of(const VipsMetadata& metadata);
+
+/// An opaque drawing that the program itself wrote, as 8-bit RGB.
+[[nodiscard]] Image render_svg(const std::string& svg);
+
+}  // namespace sfumato::cli
