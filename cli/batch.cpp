@@ -1,0 +1,171 @@
+#include "batch.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <new>
+
+#include "failure.hpp"
+#include "output_file.hpp"
+#include "sfumato/error.hpp"
+#include "terminal.hpp"
+
+namespace sfumato::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool names_folder(const std::string& path, const std::string& flag, bool several) {
+  std::error_code error;
+  if (path.ends_with('/') || fs::is_directory(path, error)) return true;
+  if (!several || is_stream(path)) return false;
+  if (fs::exists(path, error) || format_named_by(path) || path.ends_with(".json")) {
+    throw UsageError(fmt::format("{}: with several inputs, {} must name a folder", path, flag_for(flag)));
+  }
+  return true;
+}
+
+Output named_picture(const std::string& path) {
+  if (is_stream(path) && !format_named_by(path)) return {path, {}};
+  return {path, output_format_named_by(path)};
+}
+
+Output plan_result(const std::string& input, const Arguments& arguments) {
+  const auto path = arguments.file("output");
+  if (!path && !arguments.in_place) throw UsageError("name an output with -o, or give --in-place");
+  if (!path) return {input, {}};
+  if (!names_folder(*path, "output", arguments.inputs.size() > 1)) return named_picture(*path);
+  if (format_named_by(input) == Format::heic) return {fs::path(*path) / (stem_of(input) + ".png"), Format::png, true};
+  return {fs::path(*path) / fs::path(input).filename(), {}, true};
+}
+
+Output plan_extra(const std::string& input, const std::string& flag, Content content, const Arguments& arguments) {
+  const std::string& path = arguments.files.at(flag);
+  const bool in_folder = names_folder(path, flag, arguments.inputs.size() > 1);
+  const std::string stem = fs::path(path) / (stem_of(input) + "-" + flag);
+  if (content == Content::json) return {in_folder ? stem + ".json" : path, {}, in_folder};
+  if (!in_folder) return named_picture(path);
+  if (content == Content::drawing) return {stem + ".png", Format::png, true};
+  if (is_nifti(format_named_by(input).value_or(Format::tiff))) return {stem + ".nii.gz", Format::nifti_gz, true};
+  return {stem + ".tif", Format::tiff, true};
+}
+
+// Equal for two names of one file, whether it exists yet or not.
+std::string identity_of(const std::string& path) {
+  // "new/../a.png" names a.png as soon as the folder has been made.
+  const std::string destination = destination_of(path);
+  struct stat status {};
+  return stat(destination.c_str(), &status) == 0 ? fmt::format("{}:{}", status.st_dev, status.st_ino) : destination;
+}
+
+void check_clashes(const std::vector<Job>& jobs, const std::vector<std::string>& shared_inputs, bool in_place) {
+  std::map<std::string, std::string> inputs;
+  std::map<std::string, std::string> shared;
+  for (const Job& job : jobs) inputs.emplace(identity_of(job.input), job.input);
+  for (const std::string& path : shared_inputs) shared.emplace(identity_of(path), path);
+
+  std::map<std::string, std::string> outputs;
+  const auto claim = [&](const Job& job, const std::string& name, const std::string& path) {
+    std::error_code error;
+    // Any number of outputs may go to a device or a pipe. A job whose input is a folder fails on its own.
+    if ((is_stream(path) && !fs::is_regular_file(path, error)) || fs::is_directory(job.input, error)) return;
+    const std::string identity = identity_of(path);
+    const std::string role = fmt::format("the {} of {}", name, job.input);
+    const bool own_input = name == "result" && identity == identity_of(job.input);
+    if (shared.contains(identity) || (inputs.contains(identity) && !own_input)) {
+      const std::string& input = shared.contains(identity) ? shared.at(identity) : inputs.at(identity);
+      throw UsageError(fmt::format("{}: {} would overwrite the input {}", path, role, input));
+    }
+    if (own_input && !in_place) {
+      throw UsageError(fmt::format("{}: the result would overwrite its input; give --in-place to allow that", path));
+    }
+    if (const auto [earlier, fresh] = outputs.emplace(identity, role); !fresh) {
+      throw UsageError(fmt::format("{}: would be both {} and {}", path, earlier->second, role));
+    }
+  };
+  for (const Job& job : jobs) {
+    claim(job, "result", job.result.path);
+    for (const auto& [name, output] : job.extras) claim(job, name, output.path);
+  }
+}
+
+void prepare(const Output& output) {
+  if (output.in_folder) {
+    const fs::path folder = fs::path(output.path).parent_path();
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) throw FileError(folder, "can't make the folder: " + error.message());
+  }
+  check_writable(output.path);
+}
+
+// The library's complaint, with the flag and the file in place of its name for the argument.
+std::string explain(const InvalidArgument& error, const Job& job, const Arguments& arguments) {
+  const std::string argument = error.argument();
+  if (argument == "image") return fmt::format("{}: the {}", job.input, error.what());
+  const auto file = arguments.file(argument);
+  return fmt::format("{}: {}{} {}", job.input, flag_for(argument), file ? " " + *file : "", error.reason());
+}
+
+}  // namespace
+
+const Output* Job::extra(const std::string& name) const {
+  const auto found = extras.find(name);
+  return found == extras.end() ? nullptr : &found->second;
+}
+
+Format Job::result_format(Format input_format) const {
+  if (result.format) return *result.format;
+  if (input_format != Format::heic || result.path == input) return input_format;
+  return format_named_by(result.path).value_or(Format::png);
+}
+
+void Job::prepare_outputs() const {
+  prepare(result);
+  for (const auto& [name, output] : extras) prepare(output);
+}
+
+std::vector<Job> plan_jobs(const Arguments& arguments, const std::map<std::string, Content>& extras) {
+  std::vector<Job> jobs;
+  const std::size_t count = arguments.inputs.size();
+  for (const std::string& input : arguments.inputs) {
+    if (input.empty()) throw UsageError("an input's name is empty");
+    const std::string label = count == 1 ? input : fmt::format("({}/{}) {}", jobs.size() + 1, count, input);
+    Job& job = jobs.emplace_back(Job{input, label, plan_result(input, arguments), {}});
+    for (const auto& [flag, content] : extras) {
+      if (arguments.file(flag)) job.extras[flag] = plan_extra(input, flag, content, arguments);
+    }
+  }
+  std::vector<std::string> shared_inputs;
+  for (const auto& [flag, path] : arguments.files) {
+    if (flag != "output" && !extras.contains(flag)) shared_inputs.push_back(path);
+  }
+  check_clashes(jobs, shared_inputs, arguments.in_place);
+  return jobs;
+}
+
+int run_jobs(const std::vector<Job>& jobs, const Arguments& arguments, const std::function<void(const Job&)>& run) {
+  int status = exit_done;
+  for (const Job& job : jobs) {
+    try {
+      run(job);
+      continue;
+    } catch (const FileError& error) {
+      // Among several inputs, an error about a mask must also say whose turn it was.
+      const std::string message = error.what();
+      const bool unclear = jobs.size() > 1 && !message.starts_with(job.input + ": ");
+      print_error(unclear ? job.input + ": " + message : message);
+    } catch (const InvalidArgument& error) {
+      print_error(explain(error, job, arguments));
+    } catch (const std::bad_alloc&) {
+      print_error(job.input + ": out of memory");
+    } catch (const std::exception& error) {
+      print_error(job.input + ": " + error.what());
+    }
+    status = exit_file_failed;
+  }
+  return status;
+}
+
+}  // namespace sfumato::cli

@@ -1,0 +1,60 @@
+// What a command tells the command-line parser, and what it gets back.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sfumato/option.hpp"
+
+namespace sfumato::cli {
+
+/// Options by their names in the library.
+using NamedOptions = std::vector<std::pair<std::string, OptionValue>>;
+
+struct Arguments {
+  std::vector<std::string> inputs;
+  /// The file flags that were given, "output" among them, by `FileFlag::name`.
+  std::map<std::string, std::string> files;
+  NamedOptions options;
+  bool in_place = false;
+  bool quiet = false;
+
+  [[nodiscard]] std::optional<std::string> file(const std::string& name) const {
+    const auto found = files.find(name);
+    return found == files.end() ? std::nullopt : std::optional(found->second);
+  }
+};
+
+/// A flag that names a file.
+struct FileFlag {
+  /// For an input, the library's name for it: "initial_shading".
+  std::string name;
+  /// What stands for the file in the help: "PICTURE".
+  std::string placeholder;
+  std::string help;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  /// Beyond the inputs and `--output`, which every command has.
+  std::vector<FileFlag> files;
+  std::span<const OptionInfo> options;
+  /// Returns the exit status. An `InvalidArgument` that escapes counts as wrong usage.
+  int (*run)(const Arguments&) = nullptr;
+};
+
+/// "--min-variance" for "min_variance".
+[[nodiscard]] inline std::string flag_for(std::string name) {
+  for (char& letter : name) letter = letter == '_' ? '-' : letter;
+  return "--" + name;
+}
+
+[[nodiscard]] Command unshade_command();
+
+}  // namespace sfumato::cli

@@ -1,0 +1,54 @@
+// Values of any type and range as 8-bit pictures to look at.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "picture.hpp"
+#include "sfumato/field.hpp"
+
+namespace sfumato::cli {
+
+/// From values to the levels of a screen.
+struct Tone {
+  double black = 0;
+  double white = 1;
+  /// Whether the values are linear light, to be encoded as sRGB.
+  bool encode = false;
+
+  /// NaN is black.
+  [[nodiscard]] std::uint8_t operator()(double value) const;
+};
+
+/// Red, green, blue and opacity.
+using Colour = std::array<double, 4>;
+
+/// The first three channels, or the first one as grey if there are fewer.
+[[nodiscard]] Colour colour_of(std::span<const double> channels);
+
+struct Thumbnail {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  /// In the picture's units, with opacity from 0 to 1.
+  std::vector<Colour> pixels;
+};
+
+/// The middle page, averaged or enlarged to the given size. NIfTI's y axis points up.
+[[nodiscard]] Thumbnail thumbnail_of(const Picture& picture, std::size_t rows, std::size_t columns);
+
+/// The whole range for 8-bit and for 16-bit colour. Otherwise the range of the thumbnails, without their outliers.
+[[nodiscard]] Tone tone_for(const Layout& layout, Transfer transfer,
+                            std::initializer_list<const Thumbnail*> thumbnails);
+
+/// From black at the smallest value of a float32 shading to white at its largest.
+[[nodiscard]] Tone full_range(const Image& shading);
+
+/// A float32 shading in 8-bit grey. A multiplicative one is shown as light, white at its largest value; an additive
+/// one over its `full_range`.
+[[nodiscard]] Image viewable_shading(const Image& shading, ShadingModel model);
+
+}  // namespace sfumato::cli

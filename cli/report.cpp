@@ -1,0 +1,100 @@
+#include "report.hpp"
+
+#include <cstdio>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "failure.hpp"
+#include "sfumato/version.hpp"
+
+namespace sfumato::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json rows_of(std::span<const double> values, std::size_t columns) {
+  Json rows = Json::array();
+  for (; !values.empty(); values = values.subspan(columns)) rows.emplace_back(values.first(columns));
+  return rows;
+}
+
+Json json_of(const Mixture& mixture) {
+  const std::size_t channels = mixture.channels();
+  Json covariances = Json::array();
+  for (std::span rest = mixture.covariances; !rest.empty(); rest = rest.subspan(channels * channels)) {
+    covariances.push_back(rows_of(rest.first(channels * channels), channels));
+  }
+  return {{"weights", mixture.weights}, {"means", rows_of(mixture.means, channels)}, {"covariances", covariances}};
+}
+
+Json json_of(const Summary& summary) {
+  return {{"energy", summary.energy},
+          {"energies", summary.energies},
+          {"lower_bound", summary.lower_bound ? Json(*summary.lower_bound) : Json()},
+          {"iterations", summary.iterations},
+          {"stop_reason", to_string(summary.stop_reason)},
+          {"seconds", summary.seconds}};
+}
+
+Json json_of(const OptionValue& value) {
+  return std::visit(
+      []<class Value>(const Value& held) {
+        if constexpr (std::is_same_v<Value, std::monostate>) {
+          return Json();
+        } else {
+          return Json(held);
+        }
+      },
+      value);
+}
+
+// Appends the numbers of nested lists. False unless they have just this shape.
+bool flatten(const Json& lists, std::span<const std::size_t> shape, std::vector<double>& numbers) {
+  if (shape.empty()) {
+    if (lists.is_number()) numbers.push_back(lists.get<double>());
+    return lists.is_number();
+  }
+  if (!lists.is_array() || lists.size() != shape.front()) return false;
+  for (const Json& item : lists) {
+    if (!flatten(item, shape.subspan(1), numbers)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json json{{"version", version()}, {"options", Json::object()}, {"summary", json_of(report.summary)}};
+  for (const auto& [name, value] : report.options) json["options"][name] = json_of(value);
+  if (report.mixture) json["mixture"] = json_of(*report.mixture);
+  if (report.clipped) json["clipped"] = *report.clipped;
+  return json.dump(2) + "\n";
+}
+
+Mixture read_mixture(const std::string& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw FileError(path, "can't read: " + system_reason());
+  Json json = Json::parse(file.get(), nullptr, false);
+  if (json.is_discarded()) throw FileError(path, "is not valid JSON");
+  Json& object = json.contains("mixture") ? json["mixture"] : json;
+  for (const std::string key : {"weights", "means", "covariances"}) {
+    if (!object.contains(key) || !object[key].is_array() || object[key].empty()) {
+      throw FileError(path, "has no mixture with a list of " + key);
+    }
+  }
+  const std::size_t channels = object["means"].front().size();
+  const std::vector shape{object["weights"].size(), channels, channels};
+  Mixture mixture;
+  if (!flatten(object["weights"], std::span(shape).first(1), mixture.weights) ||
+      !flatten(object["means"], std::span(shape).first(2), mixture.means) ||
+      !flatten(object["covariances"], shape, mixture.covariances)) {
+    throw FileError(path,
+                    "a mixture needs K weights, K x C means and K x C x C covariances, as nested lists of numbers");
+  }
+  return mixture;
+}
+
+}  // namespace sfumato::cli

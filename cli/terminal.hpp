@@ -1,0 +1,40 @@
+// All that the program says while it works. It goes to standard error.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "sfumato/summary.hpp"
+
+namespace sfumato::cli {
+
+/// One line, whatever `message` holds: control characters are shown as escapes.
+void print_error(std::string_view message);
+
+/// The progress of one input. Shows nothing if `quiet`, or unless standard error is a terminal.
+class ProgressBar {
+ public:
+  ProgressBar(std::string_view label, bool quiet);
+  /// Erases the bar.
+  ~ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  /// For the library. It must not outlive the bar.
+  [[nodiscard]] ProgressCallback callback();
+  /// Replaces the bar by a line that stays.
+  void finish(std::string_view outcome);
+
+ private:
+  void draw(const Progress& progress);
+
+  std::string label_;
+  bool shown_;
+  std::chrono::steady_clock::time_point next_draw_;
+};
+
+/// "12 iterations, converged".
+[[nodiscard]] std::string describe(const Summary& summary);
+
+}  // namespace sfumato::cli
