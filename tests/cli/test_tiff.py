@@ -1,0 +1,112 @@
+"""TIFF: sample types, layouts, and pages as a volume."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from numpy.testing import assert_allclose, assert_array_equal
+from program import load_json, refused, result_for, scene, unshade
+
+VOLUME = (6, 20, 28)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint16, np.int16, np.uint32, np.int32, np.float32])
+def test_input_is_result_times_shading(dtype):
+    pixels = scene(dtype=dtype)
+    tifffile.imwrite("in.tif", pixels)
+    unshade("in.tif", "-o", "out.tif", "--shading", "shading.tif", "--transfer", "linear")
+    result, shading = tifffile.imread("out.tif"), tifffile.imread("shading.tif")
+    assert (result.dtype, shading.dtype) == (dtype, np.float32)
+    assert_allclose(result * shading, pixels, rtol=1e-4, atol=0 if dtype == np.float32 else 1)
+
+
+@pytest.mark.parametrize(
+    "keywords", [{"planarconfig": "separate"}, {"tile": (16, 16), "compression": "lzw"}, {"bigtiff": True}]
+)
+def test_layouts(keywords):
+    pixels = scene(channels=3)
+    stored = np.moveaxis(pixels, -1, 0) if "planarconfig" in keywords else pixels
+    tifffile.imwrite("in.tif", stored, photometric="rgb", **keywords)
+    unshade("in.tif", "-o", "out.tif")
+    assert_array_equal(tifffile.imread("out.tif"), result_for(pixels))
+
+
+def test_big_endian_and_min_is_white():
+    pixels = scene(dtype=np.uint16)
+    tifffile.imwrite("plain.tif", pixels)
+    tifffile.imwrite("odd.tif", 65535 - pixels, byteorder=">", photometric="miniswhite")
+    unshade("plain.tif", "odd.tif", "-o", "out")
+    assert_array_equal(tifffile.imread("out/odd.tif"), tifffile.imread("out/plain.tif"))
+
+
+@pytest.mark.parametrize(
+    ("channels", "extras", "alpha"), [(2, [0], False), (2, [2], True), (4, [0] * 3, False), (5, [0] * 4, False)]
+)
+def test_extra_samples_are_alpha_only_if_the_file_says_so(channels, extras, alpha):
+    pixels = scene(channels=channels, dtype=np.uint16)
+    tifffile.imwrite("in.tif", pixels, photometric="minisblack", planarconfig="contig", extrasamples=extras)
+    unshade("in.tif", "-o", "out.tif", "--report", "report.json")
+    assert np.array_equal(tifffile.imread("out.tif")[..., -1], pixels[..., -1]) is alpha
+    assert len(load_json("report.json")["mixture"]["means"][0]) == channels - alpha
+
+
+@pytest.mark.parametrize("keywords", [{}, {"imagej": True}, {"ome": True}])
+def test_pages_are_a_volume(keywords):
+    voxels = scene(VOLUME, dtype=np.float32)
+    tifffile.imwrite("in.tif", voxels, metadata={"axes": "ZYX"}, **keywords)
+    unshade("in.tif", "-o", "out.tif", "--shading", "shading.tif")
+    assert_allclose(tifffile.imread("out.tif") * tifffile.imread("shading.tif"), voxels, rtol=1e-4)
+    with tifffile.TiffFile("out.tif") as result:
+        assert result.pages[0].description == ""
+
+
+def test_each_page_is_turned_upright():
+    voxels = scene(VOLUME, channels=3, dtype=np.uint16)
+    tifffile.imwrite("turned.tif", voxels, extratags=[(274, "H", 1, 6, False)])
+    tifffile.imwrite("upright.tif", np.rot90(voxels, -1, axes=(1, 2)))
+    unshade("turned.tif", "upright.tif", "-o", "out")
+    assert_array_equal(tifffile.imread("out/turned.tif"), tifffile.imread("out/upright.tif"))
+
+
+def test_plain_description_survives():
+    tifffile.imwrite("in.tif", scene(), description="Exposure: 5 ms", metadata=None)
+    unshade("in.tif", "-o", "out.tif")
+    with tifffile.TiffFile("out.tif") as result:
+        assert result.pages[0].description == "Exposure: 5 ms"
+
+
+@pytest.mark.parametrize("keywords", [{}, {"imagej": True}, {"ome": True}])
+@pytest.mark.parametrize("axes", ["ZCYX", "CYX", "TYX"])
+def test_hyperstacks_are_refused(axes, keywords):
+    stack = np.ones((5, 2, 20, 28)[-len(axes) :], np.uint16)
+    tifffile.imwrite("in.tif", stack, photometric="minisblack", metadata={"axes": axes}, **keywords)
+    assert "hyperstack" in refused("in.tif", "-o", "out.tif")
+
+
+def test_volume_cut_between_pages_is_refused():
+    with tifffile.TiffWriter("in.tif") as writer:
+        for page in scene(VOLUME):
+            writer.write(page, metadata=None, contiguous=False)
+    with tifffile.TiffFile("in.tif") as whole:
+        end = whole.pages[4].offset
+    Path("in.tif").write_bytes(Path("in.tif").read_bytes()[:end])
+    assert "page 5 is missing" in refused("in.tif", "-o", "out.tif")
+
+
+@pytest.mark.parametrize("keywords", [{"tile": (16, 16)}, {"rowsperstrip": 8}, {"compression": "zlib"}, {}])
+def test_missing_samples_are_refused(keywords):
+    tifffile.imwrite("in.tif", scene(), **keywords)
+    Path("in.tif").write_bytes(Path("in.tif").read_bytes()[:-300])
+    assert "truncated" in refused("in.tif", "-o", "out.tif")
+
+
+def test_pages_of_different_sizes_are_refused():
+    tifffile.imwrite("in.tif", scene(), metadata=None)
+    tifffile.imwrite("in.tif", scene((10, 10)), metadata=None, append=True)
+    assert "differs" in refused("in.tif", "-o", "out.tif")
+
+
+def test_doubles_are_refused():
+    tifffile.imwrite("in.tif", scene(dtype=np.float64))
+    assert "64-bit" in refused("in.tif", "-o", "out.tif")

@@ -1,0 +1,158 @@
+"""The command's options, further inputs and further outputs."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from numpy.testing import assert_allclose, assert_array_equal
+from program import light, load, load_json, refused, result_for, run, save, scene, unshade
+
+
+def test_defaults_find_the_light():
+    tifffile.imwrite("in.tif", scene((96, 128), dtype=np.float32))
+    unshade("in.tif", "-o", "out.tif", "--shading", "shading.tif", options=())
+    truth = np.log(light((96, 128)))
+    assert (np.log(tifffile.imread("shading.tif")) - truth).std() < truth.std() / 3
+
+
+def test_paper_preset_is_additive():
+    pixels = scene(dtype=np.float32)
+    tifffile.imwrite("in.tif", pixels)
+    unshade("in.tif", "-o", "out.tif", "--shading", "shading.tif", "--preset", "paper")
+    assert_allclose(tifffile.imread("out.tif") + tifffile.imread("shading.tif"), pixels, atol=1e-5)
+
+
+def test_threads_do_not_change_the_result():
+    pixels = scene((150, 200), channels=3)
+    assert_array_equal(result_for(pixels, "--threads", "1"), result_for(pixels, "--threads", "3"))
+
+
+def test_report_and_help_name_the_same_options():
+    options = ("--preset", "paper", "--prior", "tv", "--gamma", "20", "--min-variance", "1e-3", "--seed", "7")
+    result_for(scene(channels=3), "--report", "report.json", *options)
+    report = load_json("report.json")
+    assert list(report) == ["version", "options", "summary", "mixture", "clipped"]
+    assert run("--version").stdout == f"sfumato {report['version']}\n"
+    given = {"preset": "paper", "prior": "tv", "gamma": 20, "min_variance": 1e-3, "seed": 7, "components": 3}
+    assert given.items() <= report["options"].items()
+    summary = report["summary"]
+    assert set(summary) == {"energy", "energies", "lower_bound", "iterations", "stop_reason", "seconds"}
+    assert len(summary["energies"]) == summary["iterations"]
+    assert summary["energies"][-1] == summary["energy"]
+    assert [np.shape(values) for values in report["mixture"].values()] == [(3,), (3, 3), (3, 3, 3)]
+
+    help_text = run("unshade", "--help").stdout
+    assert all(f"--{name.replace('_', '-')}" in help_text for name in report["options"])
+    assert "Examples:" in help_text
+    assert "unshade" in run("--help").stdout
+
+
+@pytest.mark.parametrize("preset", ["auto", "paper"])
+def test_viewable_shading_follows_the_documented_mapping(preset):
+    for name in ("shading.tif", "shading.png"):
+        result_for(scene(), "--shading", name, "--preset", preset)
+    exact = tifffile.imread("shading.tif").astype(float)
+    if preset == "auto":
+        expected = 1.055 * (exact / exact.max()) ** (1 / 2.4) - 0.055
+    else:
+        expected = (exact - exact.min()) / np.ptp(exact)
+    assert_allclose(load("shading.png"), 255 * expected, atol=0.51)
+
+
+def test_figure_shows_the_three_pictures_and_the_palette():
+    pixels = scene((60, 480), channels=3)
+    result = result_for(pixels, "--figure", "figure.png", "--shading", "shading.tif")
+    figure = load("figure.png")
+    panels = [figure[64:124, left : left + 480] for left in (32, 536, 1040)]
+    assert_array_equal(panels[0], pixels)
+    shading = tifffile.imread("shading.tif").astype(float)
+    assert_allclose(panels[1][..., 0], 255 * (shading - shading.min()) / np.ptp(shading), atol=0.51)
+    assert_array_equal(panels[2], result)
+    heaviest = figure[250, 40].astype(int)
+    assert np.abs(result - heaviest).max(axis=-1).min() < 10
+
+
+def test_forms_of_one_mask():
+    pixels = scene(channels=3)
+    inside = np.zeros(pixels.shape[:2], np.uint8)
+    inside[5:33, 3:29] = 1
+    expected = result_for(pixels, "--mask", save("grey.png", inside))
+    assert not np.array_equal(expected, result_for(pixels))
+    white = np.full_like(inside, 255)
+    for name in (
+        save("blue.png", np.dstack([0 * inside, 0 * inside, inside])),
+        save("layer.png", np.dstack([white, white, white, 255 * inside])),
+        save("opaque.png", np.dstack([inside, white])),
+        save("lossy.jpg", 255 * inside),
+    ):
+        assert_array_equal(result_for(pixels, "--mask", name), expected, name)
+
+
+def test_a_run_continues_from_its_own_outputs():
+    options = ("--preset", "paper", "--min-variance", "1e-4", "--gamma", "1e4")
+    save("in.png", scene(channels=3))
+    first = (*options, "--components", "2", "--max-iterations", "6")
+    unshade("in.png", "-o", "out.png", "--shading", "shading.tif", "--report", "first.json", options=first)
+    report = load_json("first.json")
+    Path("mixture.json").write_text(json.dumps(report["mixture"]))
+    for name in ("first.json", "mixture.json"):
+        start = ("--initial-shading", "shading.tif", "--initial-mixture", name, "--max-iterations", "1")
+        unshade("in.png", "-o", "out.png", "--report", "second.json", *start, options=options)
+        second = load_json("second.json")
+        assert second["options"]["components"] == 2
+        assert second["summary"]["energy"] <= report["summary"]["energy"] + 0.01
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--components", "0"], "--components must be"),
+        (["--components", "2.5"], "--components"),
+        (["--min-variance", "-1"], "--min-variance must be"),
+        (["--gamma", "nan"], "--gamma"),
+        (["--preset", "oil"], "--preset must be"),
+        (["--scale", "0.1", "--gamma", "10"], "gamma"),
+        (["--colour"], "--colour"),
+        (["--alpha", "--no-alpha"], "excludes"),
+        (["--mask"], "--mask"),
+        (["--shading", "shading.bmp"], "shading.bmp: unknown format"),
+        (["--figure", "figure.heic"], "HEIC is only read"),
+    ],
+)
+def test_wrong_usage_is_found_before_any_file_is_read(arguments, cause):
+    assert cause in refused("missing.png", "-o", "out.png", *arguments, status=2)
+
+
+@pytest.mark.parametrize("arguments", [[], ["shade"], ["--colour"], ["unshade"], ["unshade", "in.png"]])
+def test_incomplete_command_lines(arguments):
+    process = run(*arguments)
+    assert (process.returncode, process.stderr.count("\n")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("flag", "pixels", "cause"),
+    [
+        ("--mask", np.ones((56, 40), np.uint8), "other.tif: has 40 x 56 pixels, but the image has 56 x 40"),
+        ("--mask", np.zeros((40, 56), np.uint8), "--mask other.tif"),
+        ("--initial-shading", np.ones((40, 56), np.uint8), "other.tif: a shading must have one channel of floats"),
+        ("--initial-shading", np.full((40, 56), np.nan, np.float32), "--initial-shading other.tif"),
+    ],
+)
+def test_bad_further_pictures(flag, pixels, cause):
+    assert cause in refused(save("in.png", scene()), "-o", "out.png", flag, save("other.tif", pixels))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"weights": [1', "not valid JSON"),
+        ("[1, 2]", "no mixture"),
+        ('{"weights": [0.5, 0.5], "means": [[0], [0, 1]], "covariances": [[[1]], [[1]]]}', "K x C means"),
+        ('{"weights": [1], "means": [[0, 0]], "covariances": [[[1, 0], [0, 1]]]}', "--initial-mixture mixture.json"),
+    ],
+)
+def test_bad_mixtures(text, cause):
+    Path("mixture.json").write_text(text)
+    assert cause in refused(save("in.png", scene()), "-o", "out.png", "--initial-mixture", "mixture.json")
