@@ -34,7 +34,7 @@ std::optional<Extension> extension_of(std::string path) {
 // What `format` can't hold of such a picture, or nothing.
 std::string loss(Format format, const Layout& layout) {
   const auto& [extent, type, channels, alpha] = layout;
-  const std::string samples = describe(type) + " samples";
+  std::string samples = describe(type) + " samples";
   if (is_nifti(format)) return channels == 1 ? "" : fmt::format("{} channels", channels);
 
   // libvips stacks the pages of a TIFF into one picture, so its limit on a side covers them all.
