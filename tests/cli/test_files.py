@@ -56,7 +56,7 @@ def test_bad_files_do_not_stop_a_batch():
     process = run("unshade", *QUICK, "missing.png", make("a.png"), "cut.jpg", make("b.png"), "-o", "out")
     assert process.returncode == 1
     assert [line.split(": ")[1] for line in process.stderr.splitlines()] == ["missing.png", "cut.jpg"]
-    assert sorted(os.listdir("out")) == ["a.png", "b.png"]
+    assert sorted(path.name for path in Path("out").iterdir()) == ["a.png", "b.png"]
 
 
 @pytest.mark.parametrize("kind", ["png", "jpg", "tif", "webp", "heic", "nii", "nii.gz"])
@@ -139,26 +139,26 @@ def test_clashing_names(arguments, cause):
     Path("sub").mkdir()
     for name in ("a.png", "b.png", "sub/a.png"):
         make(name)
-    os.symlink("a.png", "soft.png")
-    os.symlink("out.png", "dangling.png")
+    Path("soft.png").symlink_to("a.png")
+    Path("dangling.png").symlink_to("out.png")
     os.link("a.png", "hard.png")
     assert cause in refused(*arguments.split(), status=2)
 
 
 def test_in_place_keeps_links_and_permissions():
     expected = result_for(scene())
-    os.chmod(save("in.png", scene()), 0o640)
-    os.symlink("in.png", "link.png")
+    Path(save("in.png", scene())).chmod(0o640)
+    Path("link.png").symlink_to("in.png")
     unshade("link.png", "--in-place")
     assert Path("link.png").is_symlink()
-    assert stat.S_IMODE(os.stat("in.png").st_mode) == 0o640
+    assert stat.S_IMODE(Path("in.png").stat().st_mode) == 0o640
     assert_array_equal(load("in.png"), expected)
     assert "HEIC is only read" in refused(make("in.heic"), "--in-place")
 
 
 def test_new_file_follows_the_umask():
     unshade(make("in.png"), "-o", "out.png", umask=0o027)
-    assert stat.S_IMODE(os.stat("out.png").st_mode) == 0o640
+    assert stat.S_IMODE(Path("out.png").stat().st_mode) == 0o640
 
 
 def test_unwritable_outputs():
@@ -170,7 +170,7 @@ def test_unwritable_outputs():
 def test_disk_that_fills_up_damages_nothing(kind):
     arguments = (save("in.png", scene((128, 160))), "-o", f"out.{kind}")
     unshade(*arguments)
-    for room in (1000, os.path.getsize(f"out.{kind}") - 1):
+    for room in (1000, Path(f"out.{kind}").stat().st_size - 1):
 
         def limit(room=room):
             resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
@@ -181,7 +181,7 @@ def test_disk_that_fills_up_damages_nothing(kind):
 def test_streams_are_written_not_replaced():
     os.mkfifo("pipe.tif")
     reader = os.open("pipe.tif", os.O_RDONLY | os.O_NONBLOCK)
-    os.symlink("/dev/stdout", "stdout")
+    Path("stdout").symlink_to("/dev/stdout")
     process = unshade(save("in.png", scene()), "-o", "pipe.tif", "--report", "stdout")
     with os.fdopen(reader, "rb") as pipe:
         Path("received.tif").write_bytes(pipe.read())
@@ -200,7 +200,7 @@ def test_signal_while_writing_leaves_nothing(ending):
     # The shading overfills the pipe, so the program waits there with the result still in its temporary file.
     with (
         subprocess.Popen(command, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)) as process,
-        open("pipe.tif", "rb"),
+        Path("pipe.tif").open("rb"),
     ):
         assert len(files()) == len(before) + 1
         process.send_signal(ending)
