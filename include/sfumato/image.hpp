@@ -60,6 +60,7 @@ class Image {
   /// The samples start out unset.
   Image(SampleType type, Grid grid, std::size_t channels = 1);
 
+  [[nodiscard]] bool empty() const { return samples_ == nullptr; }
   [[nodiscard]] SampleType type() const { return type_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] std::size_t channels() const { return channels_; }
