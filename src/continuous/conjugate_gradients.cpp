@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "continuous/laplacian.hpp"
-#include "core/parallel.hpp"
+#include "core/pixelwise.hpp"
 
 namespace sfumato {
 
@@ -19,10 +19,7 @@ int ConjugateGradients::minimize(const DataTerm& data, const EdgePlanes& edges, 
   multigrid_.update(matrix);
 
   Plane& residual = data.force;
-  const Plane no_weights = Plane::repeating(layout, 0, 0);
-  for_each_chunk(layout, [&](const Chunk& chunk) {
-    ScreenedLaplacian{no_weights, edges}.residual(chunk, residual, field, residual);
-  });
+  subtract_laplacian(edges, field, residual);
 
   // The step is summed apart from the field, whose rounding stiff edges would magnify.
   Plane& step = next;
@@ -61,6 +58,15 @@ int ConjugateGradients::minimize(const DataTerm& data, const EdgePlanes& edges, 
   }
   combine(1, field, iterations == 0 ? 0 : 1, next);
   return iterations;
+}
+
+void smooth(ConjugateGradients& solver, const Plane& values, const Plane& weights, double length, Plane& result,
+            Monitor& monitor) {
+  Plane force =
+      compute([](float value, float weight, float start) { return weight * (value - start); }, values, weights, result);
+  const Plane start = clone(result);
+  solver.minimize({weights, force}, uniform_edges(values.layout(), length * length), start, result, {.tolerance = 1e-4},
+                  monitor);
 }
 
 }  // namespace sfumato

@@ -35,4 +35,9 @@ class ConjugateGradients {
   Plane work_;
 };
 
+/// `values` blurred over `length`, in the units of the spacing, by a quadratic prior. That also fills in where there is
+/// no weight. Starts from `result`.
+void smooth(ConjugateGradients& solver, const Plane& values, const Plane& weights, double length, Plane& result,
+            Monitor& monitor);
+
 }  // namespace sfumato

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "continuous/laplacian.cpp"
 #include <hwy/foreach_target.h>
@@ -99,6 +101,19 @@ void ScreenedLaplacian::relax(const Chunk& chunk, float damping, const Plane& b,
 
 void ScreenedLaplacian::relax(const Chunk& chunk, float damping, const Plane& b, Plane& out) const {
   HWY_DYNAMIC_DISPATCH(relax_zero_chunk)(chunk, *this, damping, b, out);
+}
+
+void subtract_laplacian(const EdgePlanes& edges, const Plane& x, Plane& out) {
+  const Plane no_weights = Plane::repeating(x.layout(), 0, 0);
+  for_each_chunk(x.layout(), [&](const Chunk& chunk) {
+    ScreenedLaplacian{no_weights, edges}.residual(chunk, out, x, out);
+  });
+}
+
+double edge_energy(const EdgePlanes& edges, const Plane& x) {
+  Plane product(x.layout());
+  subtract_laplacian(edges, x, product);
+  return -dot(x, product) / 2;
 }
 
 float edge_weight(const Layout& layout, std::size_t axis, double stiffness) {

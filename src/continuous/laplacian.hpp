@@ -27,6 +27,11 @@ struct ScreenedLaplacian {
 /// The edges of the energy `stiffness` |grad x|^2 / 2. They take no memory to speak of.
 [[nodiscard]] EdgePlanes uniform_edges(const Layout& layout, double stiffness);
 
+/// out -= L x, with the edges alone.
+void subtract_laplacian(const EdgePlanes& edges, const Plane& x, Plane& out);
+/// x' L x / 2.
+[[nodiscard]] double edge_energy(const EdgePlanes& edges, const Plane& x);
+
 /// The weight of an edge along `axis` in that energy, within the range that the kernels can take.
 [[nodiscard]] float edge_weight(const Layout& layout, std::size_t axis, double stiffness);
 

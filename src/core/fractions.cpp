@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/parallel.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/fractions.cpp"
 #include <hwy/foreach_target.h>
@@ -73,6 +75,15 @@ namespace sfumato {
 
 HWY_EXPORT(project_run);
 HWY_EXPORT(spread_run);
+
+void Fractions::copy_column(std::size_t column, Plane& out) const {
+  for_each_chunk(out.layout(), [&](const Chunk& chunk) {
+    for (const Run run : chunk) {
+      std::transform(at(run, column), at(run, column) + run.padded, out.at(run),
+                     [](std::uint16_t value) { return static_cast<float>(value) * (1 / one); });
+    }
+  });
+}
 
 void Fractions::project(const Run& run, const float* values, std::span<double> sums) const {
   HWY_DYNAMIC_DISPATCH(project_run)(*this, run, values, sums.data());

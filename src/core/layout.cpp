@@ -12,6 +12,14 @@ Layout::Layout(const Grid& grid) {
   axes_ = std::max<std::size_t>(kept, 1);
 }
 
+double Layout::extent() const {
+  double longest = 0;
+  for (std::size_t axis = 0; axis < axes_; ++axis) {
+    longest = std::max(longest, static_cast<double>(size_[axis]) * spacing_[axis]);
+  }
+  return longest;
+}
+
 Layout Layout::halved(std::size_t axis) const {
   Layout half = *this;
   half.size_[axis] = divide_up(size_[axis], 2);

@@ -50,6 +50,8 @@ class Layout {
   [[nodiscard]] std::size_t size(std::size_t axis) const { return size_[axis]; }
   [[nodiscard]] double spacing(std::size_t axis) const { return spacing_[axis]; }
   [[nodiscard]] double finest_spacing() const { return *std::min_element(spacing_.begin(), spacing_.begin() + axes_); }
+  /// The longest side, in the units of the spacing.
+  [[nodiscard]] double extent() const;
   [[nodiscard]] std::size_t pixels() const { return size_[0] * rows(); }
   [[nodiscard]] std::size_t rows() const { return size_[1] * size_[2]; }
   [[nodiscard]] std::size_t row(const Position& position) const { return position[2] * size_[1] + position[1]; }

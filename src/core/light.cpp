@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/parallel.hpp"
 #include "core/sample_type.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -41,6 +42,20 @@ void encode_values(double* values, std::size_t count) {
   follow({0.0031308, 12.92, 0, 1, 1 / 2.4, 1.055, -0.055}, values, count);
 }
 
+void exponentiate_values(float factor, float* values, std::size_t count) {
+  for (std::size_t x = 0; x < count; x += lanes) {
+    store(hn::Exp(floats, hn::Min(hn::Max(splat(factor) * load(values + x), splat(-80)), splat(80))), values + x);
+  }
+}
+
+void logarithm_chunk(const Chunk& chunk, Plane& plane) {
+  for (const Run run : chunk) {
+    float* values = plane.at(run);
+    for (std::size_t x = 0; x < run.padded; x += lanes)
+      store(keep_before(run.count, x, hn::Log(floats, load(values + x))), values + x);
+  }
+}
+
 }  // namespace sfumato::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -50,6 +65,8 @@ namespace {
 
 HWY_EXPORT(decode_values);
 HWY_EXPORT(encode_values);
+HWY_EXPORT(exponentiate_values);
+HWY_EXPORT(logarithm_chunk);
 
 template <class T>
 void look_up(const double* table, RunAddress from, std::size_t count, double* light) {
@@ -64,6 +81,14 @@ void decode_srgb(double* values, std::size_t count) {
 
 void encode_srgb(double* values, std::size_t count) {
   HWY_DYNAMIC_DISPATCH(encode_values)(values, count);
+}
+
+void exponentiate(float factor, float* values, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(exponentiate_values)(factor, values, count);
+}
+
+void take_logarithm(Plane& plane) {
+  for_each_chunk(plane.layout(), [&](const Chunk& chunk) { HWY_DYNAMIC_DISPATCH(logarithm_chunk)(chunk, plane); });
 }
 
 LightReader::LightReader(SampleType type, Transfer transfer) : type_(type), transfer_(transfer) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/plane.hpp"
 #include "core/view.hpp"
 #include "sfumato/field.hpp"
 #include "sfumato/image.hpp"
@@ -13,6 +14,11 @@ namespace sfumato {
 /// The curve of IEC 61966-2-1, continued past both ends, in place.
 void decode_srgb(double* values, std::size_t count);
 void encode_srgb(double* values, std::size_t count);
+
+/// values = exp(factor values), for a multiple of `max_lanes` of them. Exponents are kept from -80 to 80.
+void exponentiate(float factor, float* values, std::size_t count);
+/// The values must be positive.
+void take_logarithm(Plane& plane);
 
 class LightReader {
  public:

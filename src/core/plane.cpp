@@ -95,13 +95,16 @@ double dot(const Plane& x, const Plane& y) {
   return sum_chunks(x.layout(), [&](const Chunk& chunk) { return dot(chunk, x, y); });
 }
 
-Image to_image(const Plane& plane, const Grid& grid, double factor, double offset) {
-  Image image(SampleType::float32, grid);
-  for_each_chunk(plane.layout(), [&](const Chunk& chunk) {
+Image to_image(std::span<const Plane> planes, const Grid& grid, double factor) {
+  const Layout layout(grid);
+  Image image(SampleType::float32, grid, planes.size());
+  for_each_chunk(layout, [&](const Chunk& chunk) {
     for (const Run run : chunk) {
-      std::transform(plane.at(run), plane.at(run) + run.count,
-                     static_cast<float*>(image.data()) + plane.layout().index(run),
-                     [=](float value) { return static_cast<float>(value * factor + offset); });
+      for (std::size_t channel = 0; channel < planes.size(); ++channel) {
+        const float* from = planes[channel].at(run);
+        float* to = static_cast<float*>(image.data()) + layout.index(run) * planes.size() + channel;
+        for (std::size_t x = 0; x < run.count; ++x) to[x * planes.size()] = static_cast<float>(from[x] * factor);
+      }
     }
   });
   return image;

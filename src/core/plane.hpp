@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include "core/layout.hpp"
 #include "core/memory.hpp"
@@ -73,7 +74,7 @@ void combine(float a, const Plane& x, float b, Plane& y);
 [[nodiscard]] double dot(const Chunk& chunk, const Plane& x, const Plane& y);
 [[nodiscard]] double dot(const Plane& x, const Plane& y);
 
-/// One float32 channel on `grid`, which must have the plane's layout: each value times `factor`, plus `offset`.
-[[nodiscard]] Image to_image(const Plane& plane, const Grid& grid, double factor = 1, double offset = 0);
+/// A float32 channel for each plane, times `factor`. `grid` must have the planes' layout.
+[[nodiscard]] Image to_image(std::span<const Plane> planes, const Grid& grid, double factor = 1);
 
 }  // namespace sfumato

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -12,13 +13,28 @@
 namespace sfumato {
 namespace {
 
+// For each axis, the first fine pixel of each cell, then the end of the last.
+using Borders = std::array<std::vector<std::size_t>, max_axes>;
+
+Borders cell_borders(const Layout& fine, const Layout& coarse) {
+  Borders borders;
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    const std::size_t cells = coarse.size(axis);
+    for (std::size_t cell = 0; cell <= cells; ++cell)
+      borders[axis].push_back((cell * fine.size(axis) + cells / 2) / cells);
+  }
+  return borders;
+}
+
 // Sums a block of fine rows into one coarse run.
 class Reducer {
  public:
-  Reducer(const Selection& selection, const LightReader& reader, const Layout& fine, const Layout& coarse)
-      : selection_(selection), reader_(reader), fine_(fine), coarse_(coarse), channels_(selection.colours.channels) {}
+  Reducer(const Selection& selection, const LightReader& reader, const Layout& fine, const Borders& borders)
+      : selection_(selection), reader_(reader), fine_(fine), borders_(borders), channels_(selection.colours.channels) {}
 
-  void reduce(const Run& run, double* out) {
+  // Returns how many pixels were left out for their values.
+  std::size_t reduce(const Run& run, double* out, float* weights) {
+    left_out_ = 0;
     std::fill_n(out, run.count * channels_, 0.0);
     std::vector<double> counts(run.count);
     const std::size_t end = first_pixel(0, run.position[0] + run.count);
@@ -37,14 +53,19 @@ class Reducer {
         if (stop == cell_end) ++cell;
       }
     }
+    const std::size_t rows = depth(1, run.position[1]) * depth(2, run.position[2]);
     for (std::size_t x = 0; x < run.count; ++x) {
-      for (std::size_t channel = 0; channel < channels_; ++channel) out[x * channels_ + channel] /= counts[x];
+      const double share = counts[x] > 0 ? 1 / counts[x] : 0;
+      for (std::size_t channel = 0; channel < channels_; ++channel) out[x * channels_ + channel] *= share;
+      weights[x] = static_cast<float>(counts[x]) / static_cast<float>(rows * depth(0, run.position[0] + x));
     }
+    return left_out_;
   }
 
  private:
-  [[nodiscard]] std::size_t first_pixel(std::size_t axis, std::size_t cell) const {
-    return (cell * fine_.size(axis) + coarse_.size(axis) / 2) / coarse_.size(axis);
+  [[nodiscard]] std::size_t first_pixel(std::size_t axis, std::size_t cell) const { return borders_[axis][cell]; }
+  [[nodiscard]] std::size_t depth(std::size_t axis, std::size_t cell) const {
+    return first_pixel(axis, cell + 1) - first_pixel(axis, cell);
   }
 
   // A row of sums for each channel, then one of counts.
@@ -57,11 +78,12 @@ class Reducer {
     for (std::size_t z = first_pixel(2, cell[2]); z < first_pixel(2, cell[2] + 1); ++z) {
       for (std::size_t y = first_pixel(1, cell[1]); y < first_pixel(1, cell[1] + 1); ++y) {
         const std::size_t index = fine_.row({0, y, z}) * fine_.size(0) + start;
-        if (!everything) selection_.read(index, width, selected.data());
+        if (!everything) left_out_ += selection_.read(index, width, selected.data());
         double* sums = columns_.data();
         for (std::size_t channel = 0; channel < channels_; ++channel, sums += width) {
           reader_.read(locate(selection_.colours, index, channel), width, light.data());
-          for (std::size_t x = 0; !everything && x < width; ++x) light[x] = selected[x] > 0 ? light[x] : 0.0;
+          for (std::size_t x = 0; !everything && x < width; ++x)
+            light[x] = selected[x] > 0 ? selected[x] * light[x] : 0.0;
           for (std::size_t x = 0; x < width; ++x) sums[x] += light[x];
         }
         for (std::size_t x = 0; x < width; ++x) sums[x] += selected[x];
@@ -72,7 +94,8 @@ class Reducer {
   const Selection& selection_;
   const LightReader& reader_;
   const Layout& fine_;
-  const Layout& coarse_;
+  const Borders& borders_;
+  std::size_t left_out_ = 0;
   std::size_t channels_;
   std::vector<double> columns_;
 };
@@ -96,21 +119,69 @@ Grid reduced_grid(const Grid& grid, std::size_t pixels) {
   return reduced;
 }
 
-Image reduce(const Selection& selection, Transfer transfer, const Grid& coarse) {
+Reduced reduce(const Selection& selection, Transfer transfer, const Grid& coarse) {
   const LightReader reader(selection.colours.type, transfer);
-  const Layout fine_layout(selection.colours.grid);
+  const Layout fine(selection.colours.grid);
   const Layout layout(coarse);
-  Image out(SampleType::float64, coarse, selection.colours.channels);
+  const Borders borders = cell_borders(fine, layout);
+  Reduced out{Image(SampleType::float64, coarse, selection.colours.channels), Plane(layout)};
+  // Row by row, since a chunk of a very coarse grid may be all of it.
+  std::vector<Run> runs;
+  for (const Run run : layout.whole()) runs.push_back(run);
+  std::atomic<std::size_t> left_out = 0;
+  const std::size_t tasks = std::min(runs.size(), fine.chunks());
+  for_each_index(tasks, [&](std::size_t task) {
+    Reducer reducer(selection, reader, fine, borders);
+    for (std::size_t i = task * runs.size() / tasks; i < (task + 1) * runs.size() / tasks; ++i) {
+      double* light = static_cast<double*>(out.light.data()) + layout.index(runs[i]) * out.light.channels();
+      left_out += reducer.reduce(runs[i], light, out.weights.at(runs[i]));
+    }
+  });
+  out.left_out = left_out;
+  return out;
+}
+
+Image pick_centres(const ImageView& view, const Grid& coarse) {
+  const Layout fine(view.grid);
+  const Layout layout(coarse);
+  const Borders borders = cell_borders(fine, layout);
+  const auto middle = [&](std::size_t axis, std::size_t cell) {
+    return (borders[axis][cell] + borders[axis][cell + 1]) / 2;
+  };
+  Image out(SampleType::float64, coarse, view.channels);
   for_each_chunk(layout, [&](const Chunk& chunk) {
-    Reducer reducer(selection, reader, fine_layout, layout);
-    for (const Run run : chunk)
-      reducer.reduce(run, static_cast<double*>(out.data()) + layout.index(run) * out.channels());
+    for (const Run run : chunk) {
+      const std::size_t row = fine.row({0, middle(1, run.position[1]), middle(2, run.position[2])});
+      const RunAddress from = locate(view, row * fine.size(0), 0);
+      for (std::size_t x = 0; x < run.count; ++x) {
+        read_samples(view.type, {from.at(middle(0, run.position[0] + x)), view.channel_stride}, view.channels,
+                     static_cast<double*>(out.data()) + (layout.index(run) + x) * view.channels);
+      }
+    }
   });
   return out;
 }
 
+std::vector<Plane> to_planes(const Image& image, double factor) {
+  const Layout layout(image.grid());
+  const std::size_t channels = image.channels();
+  std::vector<Plane> planes;
+  for (std::size_t channel = 0; channel < channels; ++channel) {
+    Plane& plane = planes.emplace_back(layout);
+    for_each_chunk(layout, [&](const Chunk& chunk) {
+      for (const Run run : chunk) {
+        const double* from = static_cast<const double*>(image.data()) + layout.index(run) * channels + channel;
+        float* to = plane.at(run);
+        for (std::size_t x = 0; x < run.count; ++x)
+          to[x] = static_cast<float>(std::clamp(from[x * channels] * factor, -1e30, 1e30));
+      }
+    });
+  }
+  return planes;
+}
+
 Enlarger::Enlarger(Image coarse, const Grid& fine) : coarse_(std::move(coarse)) {
-  std::size_t step = 1;
+  std::size_t step = coarse_.channels();
   std::size_t kept = 0;
   for (std::size_t axis = fine.axes(); axis-- > 0;) {
     const std::size_t size = coarse_.grid().shape()[axis];
@@ -121,6 +192,8 @@ Enlarger::Enlarger(Image coarse, const Grid& fine) : coarse_(std::move(coarse)) 
     }
     step *= size;
   }
+  const std::size_t width = Layout(fine).size(0);
+  for (std::size_t x = 0; ratios_[0] != 1 && width <= 1 << 20 && x < width; ++x) taps_.push_back(tap(0, x));
 }
 
 Enlarger::Tap Enlarger::tap(std::size_t axis, std::size_t position) const {
@@ -130,7 +203,7 @@ Enlarger::Tap Enlarger::tap(std::size_t axis, std::size_t position) const {
   return {static_cast<std::size_t>(index), static_cast<float>(at - static_cast<double>(index))};
 }
 
-void Enlarger::read(const Run& run, float* values) const {
+void Enlarger::read(const Run& run, std::size_t channel, float* values) const {
   const std::size_t first = tap(0, run.position[0]).index;
   const std::size_t last = std::min(tap(0, run.position[0] + run.count - 1).index + 1, sizes_[0] - 1);
   // The coarse row between the rows around this one, with a spare value for the last pixel's zero share.
@@ -143,14 +216,27 @@ void Enlarger::read(const Run& run, float* values) const {
     const float weight = (up != 0 ? y.share : 1 - y.share) * (back != 0 ? z.share : 1 - z.share);
     if (weight == 0) continue;
     const float* from =
-        static_cast<const float*>(coarse_.data()) + (y.index + up) * steps_[1] + (z.index + back) * steps_[2];
+        static_cast<const float*>(coarse_.data()) + channel + (y.index + up) * steps_[1] + (z.index + back) * steps_[2];
     for (std::size_t x = first; x <= last; ++x) row[x - first] += weight * from[x * steps_[0]];
   }
+  if (ratios_[0] == 1) return (void)std::copy_n(row.data(), run.count, values);
   for (std::size_t x = 0; x < run.count; ++x) {
-    const Tap at = tap(0, run.position[0] + x);
+    const Tap at = taps_.empty() ? tap(0, run.position[0] + x) : taps_[run.position[0] + x];
     const float* pair = &row[at.index - first];
     values[x] = pair[0] + at.share * (pair[1] - pair[0]);
   }
+}
+
+std::vector<Plane> resample(const Image& image, const Grid& grid) {
+  const Enlarger enlarger(image, grid);
+  std::vector<Plane> planes;
+  for (std::size_t channel = 0; channel < image.channels(); ++channel) {
+    Plane& plane = planes.emplace_back(Layout(grid));
+    for_each_chunk(plane.layout(), [&](const Chunk& chunk) {
+      for (const Run run : chunk) enlarger.read(run, channel, plane.at(run));
+    });
+  }
+  return planes;
 }
 
 }  // namespace sfumato

@@ -3,26 +3,22 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <mutex>
 
-#include "core/parallel.hpp"
+#include "core/pixelwise.hpp"
 #include "sfumato/error.hpp"
 
 namespace sfumato {
 namespace {
 
-struct Range {
-  double low = std::numeric_limits<double>::infinity();
-  double high = -std::numeric_limits<double>::infinity();
-};
-
-Plane load_weights(const Selection& selection, const Layout& layout) {
+Plane load_weights(const Selection& selection, const Layout& layout, std::size_t& left_out) {
   if (selection.everything()) return Plane::repeating(layout, 1, layout.size(0));
   Plane weights(layout);
-  for_each_chunk(layout, [&](const Chunk& chunk) {
-    for (const Run run : chunk) selection.read(layout.index(run), run.count, weights.at(run));
-  });
+  left_out = static_cast<std::size_t>(sum_chunks(layout, [&](const Chunk& chunk) {
+    std::size_t count = 0;
+    for (const Run run : chunk) count += selection.read(layout.index(run), run.count, weights.at(run));
+    return static_cast<double>(count);
+  }));
   return weights;
 }
 
@@ -66,8 +62,8 @@ Samples load_samples(const std::string& name, const Selection& selection, double
   const ImageView& view = selection.colours;
   const Layout layout(view.grid);
   Samples samples;
-  samples.weights = load_weights(selection, layout);
-  samples.count = dot(samples.weights, samples.weights);
+  samples.weights = load_weights(selection, layout, samples.left_out);
+  samples.count = sum(samples.weights);
 
   std::vector<double> origin;
   double reach = min_unit;

@@ -19,11 +19,13 @@ struct Units {
 
 struct Samples {
   std::vector<Plane> channels;
-  /// 1 at the selected pixels. Elsewhere it is 0, and so are the channels.
+  /// From 0 to 1.
   Plane weights;
   /// The sum of the weights.
   double count = 0;
   Units units;
+  /// Pixels in the mask that have no weight because of their values.
+  std::size_t left_out = 0;
 
   [[nodiscard]] const Layout& layout() const { return weights.layout(); }
 };

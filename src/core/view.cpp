@@ -18,11 +18,15 @@ void check_view(const std::string& name, const ImageView& view) {
   if (view.data == nullptr) throw InvalidArgument(name, "has no data");
 }
 
-void check_companion(const std::string& name, const ImageView& view, const Grid& grid) {
+void check_shape(const std::string& name, const ImageView& view, const Grid& grid) {
   check_view(name, view);
   if (view.grid.shape() != grid.shape()) {
     throw InvalidArgument(name, "has shape " + to_text(view.grid) + ", but the image has shape " + to_text(grid));
   }
+}
+
+void check_companion(const std::string& name, const ImageView& view, const Grid& grid) {
+  check_shape(name, view, grid);
   if (view.channels != 1) throw InvalidArgument(name, "must have one channel, not " + std::to_string(view.channels));
 }
 
@@ -54,24 +58,51 @@ void read_samples(SampleType type, RunAddress from, std::size_t count, double* v
 }
 
 bool Selection::everything() const {
-  return !mask && !alpha && is_integer(colours.type);
+  return !mask && !alpha && !weights && !positive && is_integer(colours.type);
 }
 
-void Selection::read(std::size_t index, std::size_t count, float* selected) const {
+std::size_t Selection::read(std::size_t index, std::size_t count, float* selected) const {
   std::fill_n(selected, count, 1.0F);
   std::array<double, max_run> values;
-  const auto keep_if = [&](const ImageView& view, std::size_t channel, auto test) {
+  const auto weigh = [&](const ImageView& view, std::size_t channel, float* out, auto factor) {
     read_samples(view.type, locate(view, index, channel), count, values.data());
-    for (std::size_t x = 0; x < count; ++x) selected[x] = test(values[x]) ? selected[x] : 0.0F;
+    for (std::size_t x = 0; x < count; ++x) out[x] *= factor(values[x]);
   };
   // NaN counts as zero: a scan's mask often has it outside the head.
-  const auto nonzero = [](double value) { return std::abs(value) > 0; };
-  if (mask) keep_if(*mask, 0, nonzero);
-  if (alpha) keep_if(*alpha, 0, nonzero);
-  if (is_integer(colours.type)) return;
-  for (std::size_t channel = 0; channel < colours.channels; ++channel) {
-    keep_if(colours, channel, [](double value) { return std::isfinite(value); });
+  const auto nonzero = [](double value) { return std::abs(value) > 0 ? 1.0F : 0.0F; };
+  if (mask) weigh(*mask, 0, selected, nonzero);
+  if (alpha) weigh(*alpha, 0, selected, nonzero);
+  if (weights) {
+    weigh(*weights, 0, selected,
+          [this](double value) { return value > 0 ? static_cast<float>(value * weight_scale) : 0.0F; });
   }
+  if (is_integer(colours.type) && !positive) return 0;
+
+  const auto before = std::count(selected, selected + count, 0.0F);
+  std::array<float, max_run> unlit;
+  std::fill_n(unlit.data(), count, positive ? 1.0F : 0.0F);
+  for (std::size_t channel = 0; channel < colours.channels; ++channel) {
+    weigh(colours, channel, selected, [](double value) { return std::isfinite(value) ? 1.0F : 0.0F; });
+    for (std::size_t x = 0; x < count; ++x) unlit[x] = values[x] > 0 ? 0.0F : unlit[x];
+  }
+  for (std::size_t x = 0; x < count; ++x) selected[x] *= 1 - unlit[x];
+  return static_cast<std::size_t>(std::count(selected, selected + count, 0.0F) - before);
+}
+
+Range range_of(const ImageView& view) {
+  const Layout layout(view.grid);
+  Range range;
+  std::array<double, max_run> values;
+  for (const Run run : layout.whole()) {
+    for (std::size_t channel = 0; channel < view.channels; ++channel) {
+      read_samples(view.type, locate(view, layout.index(run), channel), run.count, values.data());
+      for (std::size_t x = 0; x < run.count; ++x) {
+        range = {std::min(range.low, values[x]), std::max(range.high, values[x]),
+                 range.has_nan || std::isnan(values[x])};
+      }
+    }
+  }
+  return range;
 }
 
 }  // namespace sfumato

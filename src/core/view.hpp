@@ -1,7 +1,9 @@
 // Checking and reading a caller's views, a run at a time. Runs are those of `Layout(view.grid)`.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -14,6 +16,9 @@ namespace sfumato {
 void check_view(const std::string& name, const ImageView& view);
 /// Also requires one channel and the shape of `grid`.
 void check_companion(const std::string& name, const ImageView& view, const Grid& grid);
+
+/// Requires the shape of `grid` alone.
+void check_shape(const std::string& name, const ImageView& view, const Grid& grid);
 
 /// One channel of a view.
 [[nodiscard]] ImageView channel_of(const ImageView& view, std::size_t channel);
@@ -33,16 +38,32 @@ struct RunAddress {
 /// Reads `count` samples as doubles.
 void read_samples(SampleType type, RunAddress from, std::size_t count, double* values);
 
-/// Which pixels take part in a fit: those that are finite, and nonzero in the mask and the alpha channel.
+/// How much each pixel counts in a fit: nothing unless it is finite, and nonzero in the mask and the alpha channel.
 struct Selection {
   ImageView colours;
   std::optional<ImageView> mask{};
   std::optional<ImageView> alpha{};
+  /// Times `weight_scale`, they are from 0 to 1. NaN counts as 0.
+  std::optional<ImageView> weights{};
+  double weight_scale = 1;
+  /// Whether a pixel also needs a channel above zero.
+  bool positive = false;
 
-  /// Whether it is every pixel, without looking at any.
+  /// Whether every pixel counts in full, without looking at any.
   [[nodiscard]] bool everything() const;
-  /// Writes 1 or 0 for `count` pixels of a row, at most `max_run`.
-  void read(std::size_t index, std::size_t count, float* selected) const;
+  /// For `count` pixels of a row, at most `max_run`. Returns how many were left out for their values alone.
+  std::size_t read(std::size_t index, std::size_t count, float* selected) const;
 };
+
+/// The smallest and largest value in any channel, NaN aside.
+struct Range {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
+  bool has_nan = false;
+
+  [[nodiscard]] bool finite() const { return !has_nan && std::isfinite(low) && std::isfinite(high); }
+};
+
+[[nodiscard]] Range range_of(const ImageView& view);
 
 }  // namespace sfumato

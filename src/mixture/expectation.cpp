@@ -48,9 +48,10 @@ class Vectors<0> {
 template <std::size_t Channels>
 class Block {
  public:
-  Block(const Samples& samples, std::span<const Gaussian> gaussians)
+  Block(const Samples& samples, std::span<const Gaussian> gaussians, const LabelPrior& prior)
       : samples_(samples),
         gaussians_(gaussians),
+        prior_(prior),
         rows_(allocate<float>((channels() + gaussians.size() + 2) * block_size)),
         spill_(allocate<float>(Channels > 0 ? 0 : 2 * (channels() + Moments::size(channels())) * lanes)) {}
 
@@ -63,9 +64,9 @@ class Block {
       float* to = point(i);
       for (std::size_t x = 0; x < run.padded; x += lanes) store(load(from + x) - load(shade + x), to + x);
     }
-    std::fill_n(log_density(), padded_, std::numeric_limits<float>::lowest());
-    for (std::size_t k = 0; k < gaussians_.size(); ++k) score(k);
-    return normalise(samples_.weights.at(run));
+    std::fill_n(log_density(), padded_, prior_.outlier);
+    for (std::size_t k = 0; k < gaussians_.size(); ++k) score(k, run);
+    return normalise((prior_.weights != nullptr ? *prior_.weights : samples_.weights).at(run));
   }
 
   // Adds component k's share of the block to its moments and, if `Responds`, to the response.
@@ -121,18 +122,22 @@ class Block {
   float* spill(std::size_t vectors) { return spill_.get() + (Channels > 0 ? 0 : vectors * lanes); }
 
   // Leaves the component's log likelihoods in its row, and the largest so far in that of the log densities.
-  void score(std::size_t k) {
+  void score(std::size_t k, const Run& run) {
     const std::size_t n = channels();
     const std::size_t padded = padded_;
     const float* points = point(0);
     const float* mean = gaussians_[k].mean.data();
     const float* whitening = gaussians_[k].whitening.data();
     const Vector log_peak = splat(gaussians_[k].log_peak);
+    const float* bias = prior_.bias.empty() ? zero_run.data() : prior_.bias[k].at(run);
+    const float* regions = prior_.regions != nullptr ? prior_.regions->at(run) : nullptr;
+    const Vector region = splat(regions != nullptr ? prior_.region_of[k] : 0);
     float* scores = likelihood(k);
     float* best = log_density();
     Vectors<Channels> offset(spill(0));
     for (std::size_t x = 0; x < padded; x += lanes) {
-      Vector value = log_peak;
+      Vector value = log_peak + load(bias + x);
+      if (regions != nullptr) value = hn::IfThenElse(load(regions + x) == region, value, splat(-2e38F));
       for (std::size_t i = 0, m = 0; i < n; ++i) {
         offset.set(i, load(points + i * block_size + x) - splat(mean[i]));
         Vector white = splat(whitening[m++]) * offset[0];
@@ -144,9 +149,14 @@ class Block {
     }
   }
 
-  double normalise(const float* weights) {
+  static HWY_INLINE Vector odds_of(Vector logarithm) {
     // Below this a likelihood counts as zero. It keeps Exp in range, and the moments clear of slow denormals.
     const Vector negligible = splat(-30);
+    return hn::IfThenElseZero(logarithm > negligible, hn::Exp(floats, hn::Max(logarithm, negligible)));
+  }
+
+  double normalise(const float* weights) {
+    const bool has_outliers = prior_.outlier > std::numeric_limits<float>::lowest();
     const std::size_t padded = padded_;
     const std::size_t components = gaussians_.size();
     float* rows = likelihood(0);
@@ -155,11 +165,10 @@ class Block {
     Vector energy = zero();
     for (std::size_t x = 0; x < padded; x += lanes) {
       const Vector largest = load(best + x);
-      Vector sum = zero();
+      Vector sum = has_outliers ? odds_of(splat(prior_.outlier) - largest) : zero();
       for (std::size_t k = 0; k < components; ++k) {
         float* at = rows + k * block_size + x;
-        const Vector relative = load(at) - largest;
-        const Vector odds = hn::IfThenElseZero(relative > negligible, hn::Exp(floats, hn::Max(relative, negligible)));
+        const Vector odds = odds_of(load(at) - largest);
         store(odds, at);
         sum += odds;
       }
@@ -174,6 +183,7 @@ class Block {
 
   const Samples& samples_;
   std::span<const Gaussian> gaussians_;
+  LabelPrior prior_;
   Buffer<float> rows_;
   Buffer<float> spill_;
   std::size_t padded_ = 0;
@@ -189,8 +199,8 @@ HWY_INLINE Run block_of(Run run, std::size_t first) {
 // `sums` holds the moments, then the energy.
 template <std::size_t Channels>
 void expect_blocks(const Chunk& chunk, const Samples& samples, std::span<const Gaussian> gaussians,
-                   const Plane* shading, GreyResponse* response, std::span<double> sums) {
-  Block<Channels> block(samples, gaussians);
+                   const Plane* shading, GreyResponse* response, const LabelPrior& prior, std::span<double> sums) {
+  Block<Channels> block(samples, gaussians, prior);
   for (const Run whole : chunk) {
     for (std::size_t first = 0; first < whole.count; first += block_size) {
       const Run run = block_of(whole, first);
@@ -208,12 +218,12 @@ void expect_blocks(const Chunk& chunk, const Samples& samples, std::span<const G
 }
 
 void expect_chunk(const Chunk& chunk, const Samples& samples, std::span<const Gaussian> gaussians, const Plane* shading,
-                  GreyResponse* response, std::span<double> sums) {
+                  GreyResponse* response, const LabelPrior& prior, std::span<double> sums) {
   switch (samples.channels.size()) {
-    case 1: return expect_blocks<1>(chunk, samples, gaussians, shading, response, sums);
-    case 2: return expect_blocks<2>(chunk, samples, gaussians, shading, response, sums);
-    case 3: return expect_blocks<3>(chunk, samples, gaussians, shading, response, sums);
-    default: return expect_blocks<0>(chunk, samples, gaussians, shading, response, sums);
+    case 1: return expect_blocks<1>(chunk, samples, gaussians, shading, response, prior, sums);
+    case 2: return expect_blocks<2>(chunk, samples, gaussians, shading, response, prior, sums);
+    case 3: return expect_blocks<3>(chunk, samples, gaussians, shading, response, prior, sums);
+    default: return expect_blocks<0>(chunk, samples, gaussians, shading, response, prior, sums);
   }
 }
 
@@ -221,7 +231,7 @@ void describe_chunk(const Chunk& chunk, const Samples& samples, std::span<const 
                     MixtureOutput output, void* out) {
   const std::size_t components = gaussians.size();
   const double offset = energy_offset(samples.units);
-  Block<0> block(samples, gaussians);
+  Block<0> block(samples, gaussians, {});
   for (const Run whole : chunk) {
     for (std::size_t first = 0; first < whole.count; first += block_size) {
       const Run run = block_of(whole, first);
@@ -256,13 +266,13 @@ HWY_EXPORT(expect_chunk);
 HWY_EXPORT(describe_chunk);
 
 Expectation run_expectation(const Samples& samples, std::span<const Gaussian> gaussians, const Plane* shading,
-                            GreyResponse* response) {
+                            GreyResponse* response, const LabelPrior& prior) {
   std::vector<double> centres;
   for (const Gaussian& gaussian : gaussians) centres.insert(centres.end(), gaussian.mean.begin(), gaussian.mean.end());
   Moments moments(samples.channels.size(), std::move(centres));
   const std::vector<double> sums =
       sum_chunks(samples.layout(), moments.sums().size() + 1, [&](const Chunk& chunk, std::span<double> share) {
-        HWY_DYNAMIC_DISPATCH(expect_chunk)(chunk, samples, gaussians, shading, response, share);
+        HWY_DYNAMIC_DISPATCH(expect_chunk)(chunk, samples, gaussians, shading, response, prior, share);
       });
   std::copy(sums.begin(), sums.end() - 1, moments.sums().begin());
   return {sums.back(), std::move(moments)};
@@ -271,12 +281,12 @@ Expectation run_expectation(const Samples& samples, std::span<const Gaussian> ga
 }  // namespace
 
 Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians) {
-  return run_expectation(samples, gaussians, nullptr, nullptr);
+  return run_expectation(samples, gaussians, nullptr, nullptr, {});
 }
 
 Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians, const Plane& shading,
-                   GreyResponse& response) {
-  return run_expectation(samples, gaussians, &shading, &response);
+                   GreyResponse& response, const LabelPrior& prior) {
+  return run_expectation(samples, gaussians, &shading, &response, prior);
 }
 
 void describe(const Samples& samples, std::span<const Gaussian> gaussians, MixtureOutput output, Image& out) {

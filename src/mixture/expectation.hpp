@@ -1,6 +1,7 @@
 // The E-step, equation (11) of the paper, in one pass with everything that is summed from it.
 #pragma once
 
+#include <limits>
 #include <span>
 
 #include "core/fractions.hpp"
@@ -23,6 +24,19 @@ struct GreyResponse {
   Plane force;
 };
 
+/// What is known of each pixel's component before its colour is seen.
+struct LabelPrior {
+  /// For each component, a plane to add to its log likelihood. May be empty.
+  std::span<const Plane> bias{};
+  /// If set, a component can explain only the pixels where this plane holds its entry of `region_of`.
+  const Plane* regions = nullptr;
+  std::span<const float> region_of{};
+  /// The log density of a further, flat component, which takes the pixels that no other explains.
+  float outlier = std::numeric_limits<float>::lowest();
+  /// If set, these replace the samples' weights.
+  const Plane* weights = nullptr;
+};
+
 struct Expectation {
   /// Minus the log likelihood.
   double energy = 0;
@@ -33,7 +47,7 @@ struct Expectation {
 
 /// The same for the samples less `shading` in every channel.
 [[nodiscard]] Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians, const Plane& shading,
-                                 GreyResponse& response);
+                                 GreyResponse& response, const LabelPrior& prior = {});
 
 /// Fills `out`, which has the samples' grid and the type and channels that `output` names.
 void describe(const Samples& samples, std::span<const Gaussian> gaussians, MixtureOutput output, Image& out);

@@ -65,6 +65,13 @@ std::vector<Gaussian> prepare(const Mixture& mixture) {
   return gaussians;
 }
 
+double mean_stiffness(const Mixture& mixture) {
+  const std::vector<Gaussian> gaussians = prepare(mixture);
+  double stiffness = 0;
+  for (std::size_t k = 0; k < gaussians.size(); ++k) stiffness += mixture.weights[k] * gaussians[k].stiffness;
+  return stiffness;
+}
+
 void floor_covariances(double min_variance, Mixture& mixture) {
   const std::size_t channels = mixture.channels();
   for (std::size_t k = 0; k < mixture.components(); ++k) {

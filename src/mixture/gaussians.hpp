@@ -25,6 +25,9 @@ struct Gaussian {
 /// The covariances must be positive definite.
 [[nodiscard]] std::vector<Gaussian> prepare(const Mixture& mixture);
 
+/// The stiffness of the components, averaged by their weights.
+[[nodiscard]] double mean_stiffness(const Mixture& mixture);
+
 /// Projects each covariance onto those with no eigenvalue below `min_variance`, equation (18).
 void floor_covariances(double min_variance, Mixture& mixture);
 

@@ -38,7 +38,7 @@ Samples load_points(const ImageView& points, double min_variance, const Mixture*
     }
   }
   Samples samples = load_samples("points", {points}, 1, std::isfinite(min_unit) ? min_unit : 1);
-  if (samples.count < static_cast<double>(points.grid.pixels())) {
+  if (samples.left_out > 0) {
     throw InvalidArgument("points", "must be finite, but hold NaN or infinity");
   }
   return samples;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/pixelwise.hpp"
 #include "mixture/moments.hpp"
 
 namespace sfumato {
@@ -22,8 +23,10 @@ double uniform(std::mt19937_64& engine) {
 using Points = std::vector<std::vector<float>>;
 
 // One random pixel out of each of `wanted` equal stretches of the selected ones.
-Points draw_points(const Samples& samples, const Plane* shading, std::size_t wanted, std::mt19937_64& engine) {
-  const auto available = static_cast<std::size_t>(samples.count);
+Points draw_points(const Samples& samples, const Plane& among, const Plane* shading, std::size_t wanted,
+                   std::mt19937_64& engine) {
+  std::size_t available = 0;
+  for_each_pixel([&](float weight) { available += weight > 0 ? 1 : 0; }, among);
   const std::size_t count = std::min(wanted, available);
   const auto pick = [&](std::size_t stretch) {
     const std::size_t first = stretch * available / count;
@@ -33,7 +36,7 @@ Points draw_points(const Samples& samples, const Plane* shading, std::size_t wan
   std::size_t seen = 0;
   std::size_t next = pick(0);
   for (const Run run : samples.layout().whole()) {
-    const float* weights = samples.weights.at(run);
+    const float* weights = among.at(run);
     for (std::size_t x = 0; x < run.count; ++x) {
       if (weights[x] == 0 || seen++ != next) continue;
       const float shade = shading != nullptr ? shading->at(run)[x] : 0.0F;
@@ -128,7 +131,8 @@ Mixture seed_mixture(const Samples& samples, const Plane* shading, const Seeding
   constexpr int lloyd_steps = 10;
   const std::size_t channels = samples.channels.size();
   std::mt19937_64 engine(static_cast<std::uint64_t>(options.seed));
-  const Points points = draw_points(samples, shading, std::max<std::size_t>(8192, 32 * options.components), engine);
+  const Points points = draw_points(samples, options.among != nullptr ? *options.among : samples.weights, shading,
+                                    std::max<std::size_t>(8192, 32 * options.components), engine);
 
   std::vector<double> centres = choose_centres(points, options.components, engine, monitor);
   std::vector<std::uint32_t> labels = assign(points, centres, monitor);

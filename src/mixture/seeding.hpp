@@ -16,6 +16,8 @@ struct SeedingOptions {
   std::size_t components = 1;
   double min_variance = 0;
   std::int64_t seed = 0;
+  /// If set, only pixels where this is positive are drawn; otherwise those where the samples' weights are.
+  const Plane* among = nullptr;
 };
 
 /// Clusters the samples less `shading`, which may be null. There must be a sample. Components beyond the number of

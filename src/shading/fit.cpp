@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/pixelwise.hpp"
 #include "mixture/expectation.hpp"
 #include "shading/joint_step.hpp"
 
@@ -50,8 +51,7 @@ void fit_shading(const Samples& samples, FieldStep& step, const FitOptions& opti
 }
 
 void move_constant(double amount, ShadingState& state) {
-  const Layout& layout = state.shading.layout();
-  combine(static_cast<float>(-amount), Plane::repeating(layout, 1, layout.size(0)), 1, state.shading);
+  add(-amount, state.shading);
   for (double& mean : state.mixture.means) mean += amount;
 }
 

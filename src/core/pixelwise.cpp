@@ -1,0 +1,66 @@
+#include "core/pixelwise.hpp"
+
+#include <algorithm>
+
+namespace sfumato {
+namespace {
+
+Plane ones(const Layout& layout) {
+  return Plane::repeating(layout, 1, layout.size(0));
+}
+
+}  // namespace
+
+Plane clone(const Plane& plane) {
+  Plane result(plane.layout());
+  copy(plane, result);
+  return result;
+}
+
+std::vector<Plane> clone(const std::vector<Plane>& planes) {
+  std::vector<Plane> result(planes.size());
+  std::transform(planes.begin(), planes.end(), result.begin(), [](const Plane& plane) { return clone(plane); });
+  return result;
+}
+
+Plane average(const std::vector<Plane>& planes) {
+  Plane result(planes.front().layout());
+  for (const Plane& plane : planes) combine(1 / static_cast<float>(planes.size()), plane, 1, result);
+  return result;
+}
+
+void add(double constant, Plane& plane) {
+  combine(static_cast<float>(constant), ones(plane.layout()), 1, plane);
+}
+
+double sum(const Plane& plane) {
+  return dot(plane, ones(plane.layout()));
+}
+
+double weighted_mean(const Plane& values, const Plane& weights) {
+  const double total = sum(weights);
+  return total > 0 ? dot(values, weights) / total : 0;
+}
+
+double quantile(std::vector<float> values, double share) {
+  if (values.empty()) return 0;
+  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1) + 0.5);
+  std::nth_element(values.begin(), at, values.end());
+  return *at;
+}
+
+double quantile(const Plane& values, const Plane& weights, double share) {
+  const std::size_t step = (values.layout().pixels() / 32768) | 1;
+  std::vector<float> chosen;
+  std::size_t skip = 0;
+  for_each_pixel(
+      [&](float value, float weight) {
+        if (weight <= 0 || skip-- > 0) return;
+        chosen.push_back(value);
+        skip = step - 1;
+      },
+      values, weights);
+  return quantile(std::move(chosen), share);
+}
+
+}  // namespace sfumato

@@ -1,0 +1,87 @@
+#include "shading/tint.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/pixelwise.hpp"
+
+namespace sfumato {
+namespace {
+
+// For each component, how far the mean colour of its region lies from grey in one channel.
+std::vector<float> region_casts(const Mixture& mixture, const RegionMap& regions, std::size_t channel) {
+  const std::size_t channels = mixture.channels();
+  const auto region = [&](std::size_t k) { return static_cast<std::size_t>(regions.of_component[k]); };
+  std::vector<double> sums(regions.count);
+  std::vector<double> weights(regions.count, 1e-30);
+  for (std::size_t k = 0; k < mixture.components(); ++k) {
+    const double* mean = &mixture.means[k * channels];
+    sums[region(k)] += mixture.weights[k] *
+                       (mean[channel] - std::accumulate(mean, mean + channels, 0.0) / static_cast<double>(channels));
+    weights[region(k)] += mixture.weights[k];
+  }
+  std::vector<float> casts(mixture.components());
+  for (std::size_t k = 0; k < casts.size(); ++k) casts[k] = static_cast<float>(sums[region(k)] / weights[region(k)]);
+  return casts;
+}
+
+Plane spread(const Fractions& responsibilities, const std::vector<float>& amounts, const Layout& layout) {
+  Plane result(layout);
+  for_each_chunk(layout, [&](const Chunk& chunk) { responsibilities.spread(chunk, amounts, result); });
+  return result;
+}
+
+}  // namespace
+
+Tint::Tint(Samples& samples, const TintOptions& options, std::vector<Plane> start)
+    : samples_(samples), options_(options), planes_(std::move(start)) {
+  for (std::size_t i = 0; i < samples.channels.size(); ++i) {
+    if (planes_.size() == i) planes_.emplace_back(samples.layout());
+    combine(-1, planes_[i], 1, samples.channels[i]);
+  }
+  if (options.length) solver_.emplace(samples.layout());
+}
+
+void Tint::update(const Fractions& responsibilities, const Mixture& mixture, const RegionMap& regions,
+                  const Plane& shadows, Monitor& monitor) {
+  const Layout& layout = samples_.layout();
+  const Plane weights = spread(responsibilities, std::vector<float>(mixture.components(), 1), layout);
+  const Plane grey = average(samples_.channels);
+  Plane depth;
+  Plane weighted_depth;
+  if (options_.follows_shadows) {
+    depth = clone(shadows);
+    add(-weighted_mean(depth, weights), depth);
+    weighted_depth = compute([](float value, float weight) { return value * weight; }, depth, weights);
+  }
+
+  Plane balance(layout);
+  for (std::size_t i = 0; i < planes_.size(); ++i) {
+    Plane& channel = samples_.channels[i];
+    Plane& tint = planes_[i];
+    combine(1, tint, 1, channel);
+    if (i + 1 == planes_.size()) {
+      tint = std::move(balance);
+      combine(-1, tint, 1, channel);
+      break;
+    }
+    Plane cast = compute([](float value, float common, float expected,
+                            float weight) { return value - common - expected / (weight + 1e-20F); },
+                         channel, grey, spread(responsibilities, region_casts(mixture, regions, i), layout), weights);
+    // Shadows shallower than about a tenth tell nothing of their colour.
+    const auto slope = static_cast<float>(
+        depth.empty() ? 0 : dot(weighted_depth, cast) / (dot(weighted_depth, depth) + 0.01 * samples_.count));
+    if (slope != 0) combine(-slope, depth, 1, cast);
+    if (solver_) {
+      smooth(*solver_, cast, weights, *options_.length, tint, monitor);
+    } else {
+      fill(0, tint);
+    }
+    if (slope != 0) combine(slope, depth, 1, tint);
+    combine(-1, tint, 1, channel);
+    combine(-1, tint, 1, balance);
+  }
+}
+
+}  // namespace sfumato

@@ -1,0 +1,216 @@
+#include "tasks/unshade/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/filters.hpp"
+#include "core/knob.hpp"
+#include "core/light.hpp"
+#include "core/pixelwise.hpp"
+#include "core/sample_type.hpp"
+#include "mixture/gaussians.hpp"
+#include "mixture/seeding.hpp"
+#include "tasks/unshade/start.hpp"
+
+namespace sfumato {
+namespace {
+
+// From the caller's gamma to the samples' one.
+double gamma_unit(Prior prior, const Units& units) {
+  return prior == Prior::tv ? units.unit : units.unit * units.unit;
+}
+
+ModelOptions model_options(const UnshadeSettings& settings, const Samples& samples, double grain) {
+  const UnshadeOptions& given = settings.options;
+  const double extent = samples.layout().extent();
+  ModelOptions options;
+  LayerOptions& layers = options.layers;
+  layers.prior = *given.prior;
+  if (given.gamma) layers.gamma = *given.gamma * gamma_unit(*given.prior, samples.units);
+  layers.length = given.scale.value_or(0.03) * extent * std::pow(grain, knob("AL", 0.4));
+  layers.epsilon = *given.epsilon / samples.units.unit;
+  layers.reach = settings.reach * extent;
+  if (*given.shadows) {
+    layers.shadows = {.edge_length = knob("LE", 0.005) * extent * std::pow(grain, knob("AE", 0.5)),
+                      .slope = knob("SLOPE", 1.5) / extent * std::pow(grain, knob("AS", 0.5))};
+  }
+  layers.flatness = *given.flatness * extent;
+  layers.jumps = *given.region_jumps;
+  options.labels = {*given.potts, *given.outliers};
+  if (*given.tint) {
+    options.tint = {.follows_shadows = *given.shadows};
+    if (settings.tint_scale) options.tint->length = *settings.tint_scale * layers.length;
+  }
+  options.tv_solver = *given.tv_solver;
+  options.components = static_cast<std::size_t>(*given.components);
+  options.min_variance = variance_in_sample_units(*given.min_variance, samples.units);
+  options.tolerance = *given.tolerance;
+  options.seed = given.seed;
+  return options;
+}
+
+Samples clone(const Samples& samples) {
+  return {clone(samples.channels), clone(samples.weights), samples.count, samples.units, samples.left_out};
+}
+
+// Under the multiplicative model, colour is judged on a slightly blurred image with its blacks raised, where noise
+// doesn't pass for paint.
+Pairwise make_pairwise(const Samples& samples, const UnshadeSettings& settings) {
+  const double sigma = knob("PSG", 0.7) * samples.layout().finest_spacing();
+  const bool logarithms = settings.model == ShadingModel::multiplicative;
+  const Plane cover = blur(samples.weights, sigma);
+  std::vector<Plane> colours;
+  const float lift = knob("PDK", 0.02);
+  for (const Plane& channel : samples.channels) {
+    const Plane weighted =
+        compute([=](float value, float weight) { return weight * (logarithms ? std::exp(value) : value); }, channel,
+                samples.weights);
+    colours.push_back(compute(
+        [=](float value, float share) {
+          return logarithms ? std::log(value / (share + 1e-20F) + lift) : value / (share + 1e-20F);
+        },
+        blur(weighted, sigma), cover));
+  }
+  return {average(samples.channels), colours, samples.weights, settings.paint};
+}
+
+// `unit` is that of the samples in the image's.
+Estimate fit(Samples samples, const Grid& grid, double unit, const UnshadeInputs& inputs,
+             const UnshadeSettings& settings, const ProgressCallback& progress) {
+  Monitor monitor(*settings.options.max_iterations, progress);
+  Estimate result{.grid = grid, .shading{}, .surface{}, .mixture{}, .gamma{}, .summary{}};
+  if (samples.count == 0) {
+    // Nothing shows the light: the image is black, clear or not finite. It comes back as it is.
+    monitor.stop(StopReason::converged);
+    result.shading.emplace_back(samples.layout());
+    result.surface = std::move(samples);
+    result.summary = monitor.summary();
+    return result;
+  }
+
+  ModelOptions options = model_options(settings, samples, settings.follows_grain ? grain_of(samples, grid) : 1);
+  options.warm_up = !inputs.initial_shading;
+  Model model{std::move(samples)};
+  if (options.layers.flatness > 0) model.pairwise = make_pairwise(model.samples, settings);
+  take_surface(settings, model.samples);
+  if (inputs.regions) model.regions = load_regions(*inputs.regions, grid);
+  if (inputs.initial_mixture)
+    model.state.mixture = to_sample_units("initial_mixture", *inputs.initial_mixture, model.samples.units);
+  if (inputs.initial_shading) {
+    model.state.shading = load_shading(*inputs.initial_shading, grid, settings.model, unit);
+  } else {
+    start(settings, options, settings.surface == Surface::closed && !inputs.regions && !inputs.initial_mixture, model,
+          monitor);
+    add(-weighted_mean(model.state.shading, model.samples.weights), model.state.shading);
+  }
+  monitor.set_energy_offset(model.samples.count * energy_offset(model.samples.units));
+  fit_model(options, model, monitor);
+
+  result.mixture = std::move(model.state.mixture);
+  for (std::size_t i = 0; i < model.tint.size(); ++i) {
+    Plane& tint = model.tint[i];
+    combine(1, tint, 1, model.samples.channels[i]);
+    const double mean = weighted_mean(tint, model.samples.weights);
+    for (std::size_t at = i; at < result.mixture.means.size(); at += model.tint.size())
+      result.mixture.means[at] += mean;
+    add(-mean, tint);
+    combine(1, model.state.shading, 1, tint);
+  }
+  result.shading = std::move(model.tint);
+  if (result.shading.empty()) result.shading.push_back(std::move(model.state.shading));
+  result.gamma = model.gamma / gamma_unit(options.layers.prior, model.samples.units);
+  result.surface = std::move(model.samples);
+  result.summary = monitor.summary();
+  return result;
+}
+
+// The channels' energies add up. A fit that ended early stays at its last.
+void add_summary(const Summary& part, Summary& whole) {
+  whole.energies.resize(std::max(whole.energies.size(), part.energies.size()), whole.energy);
+  for (std::size_t i = 0; i < whole.energies.size(); ++i)
+    whole.energies[i] += i < part.energies.size() ? part.energies[i] : part.energy;
+  whole.energy += part.energy;
+  whole.iterations = std::max(whole.iterations, part.iterations);
+  whole.stop_reason = std::max(whole.stop_reason, part.stop_reason);
+  whole.seconds += part.seconds;
+}
+
+// `fit_one` takes the index of a channel. The mixture of the whole clusters the unshaded colours.
+template <class FitOne>
+Estimate fit_separately(Samples samples, const Grid& grid, const UnshadeSettings& settings, const FitOne& fit_one) {
+  Estimate result{.grid = grid, .shading{}, .surface = clone(samples), .mixture{}, .gamma{}, .summary{}};
+  for (std::size_t i = 0; i < samples.channels.size(); ++i) {
+    if (result.summary.stop_reason == StopReason::cancelled) {
+      result.shading.emplace_back(samples.layout());
+      continue;
+    }
+    Estimate part = fit_one(i);
+    combine(-1, part.shading[0], 1, samples.channels[i]);
+    result.shading.push_back(std::move(part.shading[0]));
+    if (!result.gamma) result.gamma = part.gamma;
+    add_summary(part.summary, result.summary);
+  }
+  const ModelOptions options = model_options(settings, samples, 1);
+  Monitor monitor(0);
+  if (samples.count > 0)
+    result.mixture = seed_mixture(samples, nullptr, {options.components, options.min_variance, options.seed}, monitor);
+  return result;
+}
+
+Samples log_samples(std::span<const Plane> light, const Observation& observation, double black) {
+  const double bright = bright_level(light, observation.weights);
+  const auto scale = static_cast<float>(bright > 0 ? 1 / std::max(bright, 1e-30) : 0);
+  const auto offset = static_cast<float>(black);
+  Samples samples{{}, Plane(observation.weights.layout()), 0, {}, observation.left_out};
+  samples.units.origin.assign(light.size(), bright > 0 ? std::log(bright * observation.unit) : 0);
+  for (const Plane& channel : light) {
+    Plane& values = samples.channels.emplace_back(
+        compute([=](float value) { return std::max(value * scale, 0.0F) + offset; }, channel));
+    assign(
+        samples.weights, [](float most, float value) { return std::max(most, value); }, samples.weights, values);
+    take_logarithm(values);
+  }
+  assign(
+      samples.weights, [=](float most, float weight) { return weight * (1 - offset / most) * (1 - offset / most); },
+      samples.weights, observation.weights);
+  samples.count = sum(samples.weights);
+  return samples;
+}
+
+}  // namespace
+
+Samples log_samples(const Observation& observation, double black) {
+  return log_samples(observation.light, observation, black);
+}
+
+Estimate estimate(const Observation& observation, const UnshadeInputs& inputs, const UnshadeSettings& settings,
+                  const ProgressCallback& progress) {
+  const auto fit_channels = [&](std::span<const Plane> light) {
+    Samples samples = log_samples(light, observation, settings.black);
+    if (settings.find_mask && !inputs.mask && !inputs.weights) keep_foreground(samples);
+    return fit(std::move(samples), observation.grid, 1, inputs, settings, progress);
+  };
+  if (!*settings.options.separate_channels || observation.light.size() == 1) return fit_channels(observation.light);
+  return fit_separately(log_samples(observation, settings.black), observation.grid, settings, [&](std::size_t i) {
+    return fit_channels({&observation.light[i], 1});
+  });
+}
+
+Estimate estimate(const Selection& selection, const UnshadeInputs& inputs, const UnshadeSettings& settings,
+                  const ProgressCallback& progress) {
+  const ImageView& image = selection.colours;
+  const double largest = full_scale(image.type);
+  Samples samples = load_samples("image", selection, 1 / largest, std::sqrt(*settings.options.min_variance));
+  const Units units = samples.units;
+  if (!*settings.options.separate_channels || image.channels == 1) {
+    return fit(std::move(samples), image.grid, largest * units.unit, inputs, settings, progress);
+  }
+  return fit_separately(clone(samples), image.grid, settings, [&](std::size_t i) {
+    Samples channel{{}, clone(samples.weights), samples.count, {{units.origin[i]}, units.unit}};
+    channel.channels.push_back(std::move(samples.channels[i]));
+    return fit(std::move(channel), image.grid, largest * units.unit, inputs, settings, progress);
+  });
+}
+
+}  // namespace sfumato

@@ -1,0 +1,175 @@
+#include "tasks/unshade/presets.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/knob.hpp"
+#include "sfumato/error.hpp"
+
+namespace sfumato {
+namespace {
+
+UnshadeSettings common() {
+  UnshadeSettings settings;
+  settings.options = {.strength = 1,
+                      .max_gain = 30,
+                      .white = false,
+                      .tileable = false,
+                      .prior = Prior::thin_plate,
+                      .tv_solver = TvSolver::primal,
+                      .epsilon = 1e-3,
+                      .shadows = false,
+                      .tint = false,
+                      .separate_channels = false,
+                      .region_jumps = false,
+                      .estimate_dark = false,
+                      .flatness = 0,
+                      .potts = 0,
+                      .outliers = false,
+                      .max_iterations = 20,
+                      .tolerance = 1e-3};
+  settings.paint = {.colour_step = 0.015, .brightness_step = 1};
+  return settings;
+}
+
+void photo(UnshadeSettings& settings, UnshadeOptions& options) {
+  settings.fit_pixels = 10000;
+  settings.black = 5e-3;
+  settings.surface = Surface::highlights;
+  settings.surface_radius = 0.12;
+  settings.paint = {.colour_step = 1e3, .brightness_step = 0.03};
+  settings.least_shading = 0.25;
+  options.scale = 0.1;
+  options.components = 1;
+  options.min_variance = 0.3;
+  options.flatness = 0.3;
+}
+
+void document(UnshadeSettings& settings, UnshadeOptions& options) {
+  settings.fit_pixels = 400000;
+  settings.black = 4e-3;
+  settings.surface = Surface::closed;
+  settings.surface_radius = 0.006;
+  settings.start = Start::blur;
+  settings.refine = true;
+  options.prior = Prior::quadratic;
+  options.scale = 0.003;
+  options.tint = true;
+  options.components = 1;
+  options.min_variance = 1e-3;
+  options.outliers = true;
+  options.max_iterations = 2;
+}
+
+void texture(UnshadeSettings& settings, UnshadeOptions& options) {
+  settings.fit_pixels = 65536;
+  settings.start = Start::blur;
+  settings.follows_grain = true;
+  settings.tint_scale.reset();
+  settings.refine = true;
+  settings.exposure = Exposure::mean;
+  options.scale = 0.07;
+  options.shadows = true;
+  options.tint = true;
+  options.components = 6;
+  options.min_variance = 3e-4;
+  options.max_iterations = 12;
+}
+
+void object(UnshadeSettings& settings, UnshadeOptions& options) {
+  settings.fit_pixels = 300000;
+  settings.start = Start::gradients;
+  options.max_gain = 1000;
+  options.prior = Prior::quadratic;
+  options.scale = 0.0012;
+  options.components = 5;
+  options.min_variance = 2e-3;
+  options.flatness = 0.009;
+  options.max_iterations = 4;
+}
+
+void mri(UnshadeSettings& settings, UnshadeOptions& options) {
+  settings.fit_pixels = 1000000;
+  settings.find_mask = true;
+  settings.reach = 0.4;
+  settings.exposure = Exposure::unit;
+  options.transfer = Transfer::linear;
+  options.scale = 0.03;
+  options.components = 3;
+  options.min_variance = 1e-4;
+  options.potts = 4;
+}
+
+void microscopy(UnshadeSettings& settings, UnshadeOptions& options) {
+  settings.fit_pixels = 16384;
+  settings.start = Start::blur;
+  settings.exposure = Exposure::unit;
+  options.transfer = Transfer::linear;
+  options.alpha = false;
+  options.scale = 0.04;
+  options.separate_channels = true;
+  options.estimate_dark = true;
+  options.components = 3;
+  options.min_variance = 1e-4;
+  options.outliers = true;
+}
+
+void paper(UnshadeSettings& settings, UnshadeOptions& options) {
+  settings.model = ShadingModel::additive;
+  settings.exposure = Exposure::unit;
+  options.transfer = Transfer::linear;
+  options.prior = Prior::quadratic;
+  options.tv_solver = TvSolver::dual;
+  options.scale = 0.02;
+  options.components = 10;
+  options.min_variance = 0.01;
+  options.max_iterations = 500;
+  options.tolerance = 1e-6;
+}
+
+}  // namespace
+
+Transfer usual_transfer(SampleType type, std::size_t colours) {
+  return type == SampleType::uint8 || (type == SampleType::uint16 && colours == 3) ? Transfer::srgb : Transfer::linear;
+}
+
+std::size_t colour_channels(const ImageView& image, bool alpha) {
+  if (alpha && image.channels == 1) throw InvalidArgument("alpha", "needs an image of two or more channels");
+  return image.channels - (alpha ? 1 : 0);
+}
+
+UnshadeSettings resolve(const UnshadeOptions& given, Preset preset, const ImageView& image) {
+  UnshadeSettings settings = common();
+  UnshadeOptions& options = settings.options;
+  constexpr std::array presets{photo, document, texture, object, mri, microscopy, paper};
+  presets.at(static_cast<std::size_t>(preset) - 1)(settings, options);
+  settings.fit_pixels = knob("FIT", settings.fit_pixels);
+  settings.black = knob("BLACK", settings.black);
+  settings.surface_radius = knob("RAD", settings.surface_radius);
+  settings.reach = knob("REACH", settings.reach);
+  settings.least_shading = knob("LEAST", settings.least_shading);
+  settings.refine = knob("REFINE", settings.refine);
+  settings.paint.colour_step = knob("TC", settings.paint.colour_step);
+  settings.paint.brightness_step = knob("TL", settings.paint.brightness_step);
+  if (settings.tint_scale) settings.tint_scale = knob("TS", *settings.tint_scale);
+  settings.start = (Start)knob("START", (int)settings.start);  // KNOB
+  for (const OptionInfo& info : unshade_option_info()) {
+    const OptionValue value = get_option(given, info.name);
+    if (!std::holds_alternative<std::monostate>(value)) set_option(options, info.name, value);
+  }
+  options.preset = preset;
+  if (given.gamma) options.scale.reset();
+
+  options.alpha = options.alpha.value_or(image.channels == 4);
+  const std::size_t colours = colour_channels(image, *options.alpha);
+  settings.fixed_transfer = options.transfer.has_value();
+  options.transfer = options.transfer.value_or(usual_transfer(image.type, colours));
+  if (colours == 1 || *options.separate_channels) {
+    options.tint = false;
+    // With no colour to tell paint by, any clear step is paint.
+    settings.paint.brightness_step = std::min(settings.paint.brightness_step, 0.1);
+  }
+  return settings;
+}
+
+}  // namespace sfumato

@@ -1,0 +1,70 @@
+// Presets: each is a set of values for the stages of `unshade`, not a code path. Lengths are shares of the longest
+// side.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "sfumato/unshade.hpp"
+#include "shading/pairwise.hpp"
+
+namespace sfumato {
+
+/// What the mixture is fitted to.
+enum class Surface {
+  plain,       ///< The image.
+  closed,      ///< The image with thin dark marks closed over, in the regions that print makes.
+  highlights,  ///< The brightest value near each pixel.
+};
+
+enum class Start { flat, blur, gradients };
+
+/// What the fit leaves open: a constant factor in each channel of the shading.
+enum class Exposure {
+  unit,  ///< Its geometric mean is 1, and nothing else changes it.
+  mean,  ///< The image keeps its mean colour.
+  lit,   ///< The best lit part keeps its colour.
+};
+
+struct UnshadeSettings {
+  /// With every option set, except that only one of `scale` and `gamma` is.
+  UnshadeOptions options;
+  ShadingModel model = ShadingModel::multiplicative;
+  /// Whether the caller or the preset set the transfer, and not the image's type.
+  bool fixed_transfer = false;
+
+  /// The multiplicative model is fitted on an image reduced to this many pixels.
+  std::size_t fit_pixels = 0;
+  /// Added to the light before taking its logarithm, as a share of the bright pixels' light.
+  double black = 1e-3;
+  /// Whether to find a mask if none is given.
+  bool find_mask = false;
+  Surface surface = Surface::plain;
+  double surface_radius = 0;
+  Start start = Start::flat;
+
+  /// Whether coarse grain makes the priors stiffer than `scale` alone would.
+  bool follows_grain = false;
+  /// See `ThinPlate`.
+  double reach = 0;
+  /// The tint is smoothed over this many times `scale`. If unset, only shadows have one.
+  std::optional<double> tint_scale = 3;
+  PairwiseOptions paint;
+
+  /// A shading whose logarithm has less than this standard deviation is taken for the scene's own, and fades away.
+  double least_shading = 0;
+  /// Whether to sharpen the shading's edges at full resolution.
+  bool refine = false;
+  Exposure exposure = Exposure::lit;
+};
+
+/// Fills in what the caller left unset, from the image and a preset other than `Preset::automatic`.
+[[nodiscard]] UnshadeSettings resolve(const UnshadeOptions& given, Preset preset, const ImageView& image);
+
+/// 8-bit images and 16-bit colour ones count as sRGB.
+[[nodiscard]] Transfer usual_transfer(SampleType type, std::size_t colours);
+
+/// The channels that aren't alpha.
+[[nodiscard]] std::size_t colour_channels(const ImageView& image, bool alpha);
+
+}  // namespace sfumato

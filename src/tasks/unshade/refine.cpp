@@ -1,0 +1,98 @@
+#include "tasks/unshade/refine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "continuous/conjugate_gradients.hpp"
+#include "core/filters.hpp"
+#include "core/knob.hpp"
+#include "core/light.hpp"
+#include "core/pixelwise.hpp"
+#include "core/resample.hpp"
+
+namespace sfumato {
+namespace {
+
+// Larger images are refined at every second or third pixel, which bounds the field's size.
+constexpr std::size_t max_detail_pixels = std::size_t{1} << 24;
+
+// How far the true shading may be from the coarse one: nowhere, if that is too smooth to leave a halo.
+Plane margin_of(const Plane& shading, const Plane& weights) {
+  const Layout& layout = shading.layout();
+  const double cell = layout.finest_spacing();
+  const Plane bend = compute([](float value, float blurred) { return std::abs(value - blurred); }, shading,
+                             blur(shading, knob("MS", 2) * cell));
+  const float a = knob("MA", 4), b = knob("MB", 0.025);
+  return compute([=](float value, float weight) { return weight > 0 ? std::max(0.0F, a * (value - b)) : 0; },
+                 blur(dilate(bend, knob("MD", 2) * cell), cell), weights);
+}
+
+ImageView thinned(ImageView view) {
+  for (std::size_t step = 1;; ++step) {
+    std::vector<std::size_t> shape = view.grid.shape();
+    for (std::size_t& size : shape) size = divide_up(size, step);
+    if (Grid(shape).pixels() > max_detail_pixels) continue;
+    for (std::ptrdiff_t& stride : view.strides) stride *= static_cast<std::ptrdiff_t>(step);
+    view.grid = Grid(shape);
+    return view;
+  }
+}
+
+}  // namespace
+
+Image refine(const Selection& selection, const Estimate& estimate, const UnshadeSettings& settings, double strength) {
+  const Samples& samples = estimate.surface;
+  const Layout& coarse = samples.layout();
+  const Plane shading = average(estimate.shading);
+  std::vector<Plane> guide;
+  guide.push_back(margin_of(shading, samples.weights));
+  if (sum(guide[0]) == 0) return {};
+
+  // What each pixel would show if the coarse shading were right: that, on the surface carried in from either side.
+  const Plane surface =
+      compute([](float value, float shade) { return value - shade; }, average(samples.channels), shading);
+  const Plane clear = compute([](float margin, float weight) { return weight / (1 + 1e4F * margin * margin); },
+                              guide[0], samples.weights);
+  ConjugateGradients solver(coarse);
+  Monitor monitor(0);
+  Plane carried(coarse);
+  smooth(solver, surface, clear, knob("CL", 2) * coarse.finest_spacing(), carried, monitor);
+  const auto grain = static_cast<float>(
+      knob("RG", 6) *
+      quantile(compute([](float a, float b) { return std::abs(a - b); }, surface, carried), clear, 0.7));
+  combine(1, shading, 1, carried);
+  guide.push_back(std::move(carried));
+
+  const ImageView image = thinned(selection.colours);
+  const Layout layout(image.grid);
+  const Enlarger enlarger(to_image(guide, estimate.grid), image.grid);
+  const LightReader reader(image.type, *settings.options.transfer);
+  const double scale = std::exp(-samples.units.origin[0]);
+  Image detail(SampleType::float32, image.grid);
+  for_each_chunk(layout, [&](const Chunk& chunk) {
+    RunValues expected;
+    std::vector<double> light(image.channels);
+    for (const Run run : chunk) {
+      float* out = static_cast<float*>(detail.data()) + layout.index(run);
+      enlarger.read(run, 0, out);
+      if (std::all_of(out, out + run.count, [](float margin) { return margin == 0; })) continue;
+      enlarger.read(run, 1, expected.data());
+      const RunAddress from = locate(image, layout.index(run), 0);
+      for (std::size_t x = 0; x < run.count; ++x) {
+        const float margin = out[x];
+        if (margin == 0) continue;
+        reader.read({from.at(x), image.channel_stride}, image.channels, light.data());
+        float brightness = 0;
+        for (const double value : light)
+          brightness += std::log(static_cast<float>(std::max(value * scale, 0.0) + settings.black));
+        const float excess = brightness / static_cast<float>(image.channels) - expected[x];
+        const float believed = std::min(std::abs(excess), 2 * margin - std::abs(excess));
+        const float trust = margin * margin / (margin * margin + grain * grain + 1e-20F);
+        out[x] = believed > 0 ? static_cast<float>(strength) * trust * std::copysign(believed, excess) : 0;
+      }
+    }
+  });
+  return detail;
+}
+
+}  // namespace sfumato

@@ -1,0 +1,259 @@
+// Takes a fitted field off an image, at full resolution.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/light.hpp"
+#include "core/option_table.hpp"
+#include "core/parallel.hpp"
+#include "core/resample.hpp"
+#include "core/sample_type.hpp"
+#include "core/view.hpp"
+#include "tasks/unshade/field.hpp"
+#include "tasks/unshade/options.hpp"
+#include "tasks/unshade/presets.hpp"
+
+namespace sfumato {
+namespace {
+
+// A field at the pixels of a grid.
+class FieldReader {
+ public:
+  FieldReader(const Field& field, const Grid& grid)
+      : multiplies_(field.model == ShadingModel::multiplicative), values_(field.values, grid) {
+    if (!field.detail.empty()) detail_.emplace(field.detail, grid);
+    if (!field.dark.empty()) dark_.emplace(field.dark, grid);
+  }
+
+  // One run at a time. It reads again only what differs between channels.
+  class Cursor {
+   public:
+    // With `gains`, a multiplicative shading comes as its reciprocal.
+    Cursor(const FieldReader& reader, bool gains) : reader_(reader), sign_(gains ? -1 : 1) {}
+
+    void read(const Run& run, std::size_t channel) {
+      if (channel == 0 && reader_.detail_) reader_.detail_->read(run, 0, detail_.data());
+      if (reader_.dark_ && channel < reader_.dark_->channels()) reader_.dark_->read(run, channel, dark_.data());
+      if (channel >= reader_.values_.channels()) return;
+      reader_.values_.read(run, channel, shading_.data());
+      for (std::size_t x = 0; reader_.detail_ && x < run.count; ++x) shading_[x] += detail_[x];
+      if (reader_.multiplies_) exponentiate(sign_, shading_.data(), run.padded);
+    }
+
+    [[nodiscard]] const float* shading() const { return shading_.data(); }
+    // Null if there is none.
+    [[nodiscard]] const float* dark() const { return reader_.dark_ ? dark_.data() : nullptr; }
+
+   private:
+    RunValues shading_{};
+    RunValues detail_;
+    RunValues dark_;
+    const FieldReader& reader_;
+    float sign_;
+  };
+
+ private:
+  bool multiplies_;
+  Enlarger values_;
+  std::optional<Enlarger> detail_;
+  std::optional<Enlarger> dark_;
+};
+
+// Rounds to the nearest value of the type. Returns how many were out of its range.
+template <class T>
+std::size_t write_samples(const double* values, std::size_t count, T* out, std::size_t step) {
+  constexpr T low = std::numeric_limits<T>::lowest();
+  constexpr T high = std::numeric_limits<T>::max();
+  std::size_t clipped = 0;
+  for (std::size_t x = 0; x < count; ++x) {
+    const double value = values[x];
+    if constexpr (std::is_integral_v<T>) {
+      clipped += value < static_cast<double>(low) - 0.5 || value > static_cast<double>(high) + 0.5;
+      const T inside = value > static_cast<double>(low) && value < static_cast<double>(high)
+                           ? static_cast<T>(value + std::copysign(0.49999999999999994, value))
+                           : low;
+      out[x * step] = value >= static_cast<double>(high) ? high : inside;
+    } else {
+      const bool overflows = std::abs(value) > high && std::isfinite(value);
+      clipped += overflows;
+      out[x * step] = static_cast<T>(overflows ? std::copysign(double{high}, value) : value);
+    }
+  }
+  return clipped;
+}
+
+// Most pictures are 8-bit sRGB, for which two tables do the whole correction.
+class SrgbBytes {
+ public:
+  SrgbBytes() : codes_(steps + 1) {
+    std::array<double, 512> light{};
+    for (std::size_t half = 0; half < light.size(); ++half) light[half] = static_cast<double>(half) / 510;
+    decode_srgb(light.data(), light.size());
+    std::size_t first = 0;
+    for (std::size_t code = 0; code < 256; ++code) {
+      light_[code] = static_cast<float>(light[2 * code] * steps);
+      const auto end = std::min(static_cast<std::size_t>(std::lround(light[2 * code + 1] * steps)), codes_.size());
+      std::fill(codes_.data() + first, codes_.data() + end, static_cast<std::uint8_t>(code));
+      first = end;
+    }
+    overflow_ = static_cast<float>(light.back() * steps);
+  }
+
+  std::size_t correct(RunAddress from, const float* gains, std::size_t count, std::uint8_t* out,
+                      std::size_t step) const {
+    const std::uint8_t* codes = codes_.data();
+    const float overflow = overflow_;
+    std::size_t clipped = 0;
+    for (std::size_t x = 0; x < count; ++x) {
+      const float light = light_[load_sample<std::uint8_t>(from.at(x))] * gains[x];
+      clipped += light > overflow;
+      out[x * step] = codes[static_cast<std::int32_t>(light < steps ? light : steps)];
+    }
+    return clipped;
+  }
+
+ private:
+  // A step is a twentieth of a level where the curve is steepest.
+  static constexpr std::int32_t steps = 65536;
+
+  std::array<float, 256> light_{};
+  std::vector<std::uint8_t> codes_;
+  float overflow_ = 0;
+};
+
+template <class T>
+class Corrector {
+ public:
+  Corrector(const Field& field, SampleType type, Transfer transfer)
+      : additive_(field.model == ShadingModel::additive),
+        curved_(!additive_ && transfer == Transfer::srgb),
+        type_(type),
+        reader_(type, curved_ ? Transfer::srgb : Transfer::linear) {
+    if (curved_ && std::is_same_v<T, std::uint8_t> && field.dark.empty()) bytes_ = std::make_unique<SrgbBytes>();
+  }
+
+  std::size_t correct(RunAddress from, const FieldReader::Cursor& field, std::size_t count, T* out,
+                      std::size_t step) const {
+    const float* shading = field.shading();
+    if constexpr (std::is_same_v<T, std::uint8_t>) {
+      if (bytes_) return bytes_->correct(from, shading, count, out, step);
+    }
+    std::array<double, max_run> values;
+    const double largest = curved_ ? full_scale(type_) : 1;
+    if (curved_) {
+      reader_.read(from, count, values.data());
+    } else {
+      read_samples(type_, from, count, values.data());
+    }
+    if (const float* dark = field.dark()) {
+      for (std::size_t x = 0; x < count; ++x) values[x] -= dark[x] / largest;
+    }
+    for (std::size_t x = 0; x < count; ++x) values[x] = additive_ ? values[x] - shading[x] : values[x] * shading[x];
+    if (curved_) {
+      encode_srgb(values.data(), count);
+      for (std::size_t x = 0; x < count; ++x) values[x] *= largest;
+    }
+    return write_samples(values.data(), count, out, step);
+  }
+
+ private:
+  bool additive_;
+  bool curved_;
+  SampleType type_;
+  LightReader reader_;
+  std::unique_ptr<SrgbBytes> bytes_;
+};
+
+void check_axes(const Field& field, const Grid& grid) {
+  check_field(field);
+  if (field.values.grid().axes() != grid.axes()) {
+    throw InvalidArgument("field", "has " + std::to_string(field.values.grid().axes()) + " axes, but the image has " +
+                                       std::to_string(grid.axes()));
+  }
+}
+
+template <class T>
+std::size_t correct_image(const ImageView& image, std::size_t colours, const Field& field, Transfer transfer,
+                          T* result) {
+  const Layout layout(image.grid);
+  const FieldReader reader(field, image.grid);
+  const Corrector<T> corrector(field, image.type, transfer);
+  return static_cast<std::size_t>(sum_chunks(layout, [&](const Chunk& chunk) {
+    FieldReader::Cursor cursor(reader, true);
+    std::size_t clipped = 0;
+    for (const Run run : chunk) {
+      for (std::size_t channel = 0; channel < image.channels; ++channel) {
+        const RunAddress from = locate(image, layout.index(run), channel);
+        T* out = result + layout.index(run) * image.channels + channel;
+        if (channel < colours) {
+          cursor.read(run, channel);
+          clipped += corrector.correct(from, cursor, run.count, out, image.channels);
+        } else {
+          for (std::size_t x = 0; x < run.count; ++x) out[x * image.channels] = load_sample<T>(from.at(x));
+        }
+      }
+    }
+    return static_cast<double>(clipped);
+  }));
+}
+
+}  // namespace
+
+std::size_t apply_into(const ImageView& image, const Field& field, void* result, const ApplyOptions& options) {
+  validate(options);
+  check_view("image", image);
+  check_axes(field, image.grid);
+  const bool like_the_field = image.channels == field.channels;
+  const bool matches = image.channels == field.values.channels();
+  const std::size_t colours =
+      colour_channels(image, options.alpha.value_or(like_the_field ? field.alpha : image.channels == 4 && !matches));
+  for (const std::size_t channels : {field.values.channels(), field.dark.channels()}) {
+    if (channels > 1 && channels != colours) {
+      throw InvalidArgument(
+          "field", "is for " + std::to_string(channels) + " channels, but the image has " + std::to_string(colours));
+    }
+  }
+  const Transfer transfer = options.transfer.value_or(field.transfer.value_or(usual_transfer(image.type, colours)));
+  std::size_t clipped = 0;
+  with_threads(options.threads, [&] {
+    clipped = visit(image.type, [&]<class T>(T) {
+      return correct_image(image, colours, field, transfer, static_cast<T*>(result));
+    });
+  });
+  return clipped;
+}
+
+Corrected apply(const ImageView& image, const Field& field, const ApplyOptions& options) {
+  check_view("image", image);
+  Image result(image.type, image.grid, image.channels);
+  return {result, apply_into(image, field, result.data(), options)};
+}
+
+Image render_shading(const Field& field, const Grid& grid, int threads) {
+  check_threads(threads);
+  check_axes(field, grid);
+  const Layout layout(grid);
+  const FieldReader reader(field, grid);
+  const std::size_t channels = field.values.channels();
+  Image shading(SampleType::float32, grid, channels);
+  with_threads(threads, [&] {
+    for_each_chunk(layout, [&](const Chunk& chunk) {
+      FieldReader::Cursor cursor(reader, false);
+      for (const Run run : chunk) {
+        for (std::size_t channel = 0; channel < channels; ++channel) {
+          cursor.read(run, channel);
+          float* out = static_cast<float*>(shading.data()) + layout.index(run) * channels + channel;
+          for (std::size_t x = 0; x < run.count; ++x) out[x * channels] = cursor.shading()[x];
+        }
+      }
+    });
+  });
+  return shading;
+}
+
+}  // namespace sfumato

@@ -1,0 +1,169 @@
+#include "tasks/unshade/start.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "continuous/laplacian.hpp"
+#include "core/filters.hpp"
+#include "core/knob.hpp"
+#include "core/pixelwise.hpp"
+#include "core/resample.hpp"
+#include "core/sample_type.hpp"
+#include "core/text.hpp"
+#include "shading/print.hpp"
+
+namespace sfumato {
+namespace {
+
+// Integrates the steps that don't look like paint.
+Plane integrate_gradients(const ModelOptions& options, Model& model, Monitor& monitor) {
+  const Layout& layout = model.samples.layout();
+  const Plane flat(layout);
+  Plane force(layout);
+  const double flatness = options.layers.flatness;
+  model.pairwise->update(flat, 1, force);
+  const EdgePlanes prior = uniform_edges(layout, std::pow(options.layers.length / flatness, 2));
+  EdgePlanes edges;
+  for (std::size_t axis = 0; axis < layout.axes(); ++axis) {
+    edges[axis] = compute([](float a, float b) { return a + b; }, prior[axis], model.pairwise->edges()[axis]);
+  }
+  const Plane anchor = Plane::repeating(layout, static_cast<float>(0.1 / std::pow(layout.extent(), 2)), layout.size(0));
+  Plane shading(layout);
+  ConjugateGradients(layout).minimize({anchor, force}, edges, flat, shading, {.tolerance = 1e-5}, monitor);
+  return shading;
+}
+
+}  // namespace
+
+void keep_foreground(Samples& samples) {
+  // On the square root of the light, where the background is one tight class and the tissues another.
+  constexpr std::size_t bins = 256;
+  const Plane level = compute([](float value) { return std::min(std::exp(value / 2) / 1.5F, 1.0F) * (bins - 1); },
+                              average(samples.channels));
+  std::array<double, bins> counts{};
+  // Pixels with no weight are mostly background that was set to zero, so they count as that.
+  for_each_pixel([&](float bin, float weight) { counts[weight > 0 ? static_cast<std::size_t>(bin) : 0] += 1; }, level,
+                 samples.weights);
+  double total = 0;
+  for (std::size_t bin = 0; bin < bins; ++bin) total += counts[bin] * static_cast<double>(bin);
+  double below = 0;
+  double below_total = 0;
+  double best = 0;
+  float threshold = 0;
+  for (std::size_t bin = 0; bin + 1 < bins; ++bin) {
+    below += counts[bin];
+    below_total += counts[bin] * static_cast<double>(bin);
+    const double above = static_cast<double>(samples.layout().pixels()) - below;
+    if (below == 0 || above == 0) continue;
+    const double low = below_total / below;
+    const double high = (total - below_total) / above;
+    // Background is far darker than tissue. An image with none keeps all its pixels.
+    if (low < 0.6 * high && below * above * (high - low) * (high - low) > best) {
+      best = below * above * (high - low) * (high - low);
+      threshold = static_cast<float>(bin + 1);
+    }
+  }
+  assign(
+      samples.weights, [=](float weight, float bin) { return bin >= threshold ? weight : 0; }, samples.weights, level);
+  samples.count = sum(samples.weights);
+}
+
+void take_surface(const UnshadeSettings& settings, Samples& samples) {
+  if (settings.surface == Surface::plain) return;
+  const Layout& layout = samples.layout();
+  // Ink is a few pixels wide even on a small picture.
+  const double radius = std::max(settings.surface_radius * layout.extent(), 3 * layout.finest_spacing());
+  for (Plane& channel : samples.channels) {
+    assign(
+        channel, [](float value, float weight) { return weight > 0 ? value : -20; }, channel, samples.weights);
+    channel = dilate(channel, radius);
+    if (settings.surface == Surface::closed) channel = erode(channel, radius);
+  }
+}
+
+double grain_of(const Samples& samples, const Grid& grid) {
+  const Plane grey = average(samples.channels);
+  const Image values = to_image({&grey, 1}, grid);
+  const Image weights = to_image({&samples.weights, 1}, grid);
+  const auto cells = static_cast<std::size_t>(std::pow(32, samples.layout().axes()));
+  const Reduced patches =
+      reduce({.colours = values.view(), .weights = weights.view()}, Transfer::linear, reduced_grid(grid, cells));
+  // Second differences along every axis in turn pass grain, and next to nothing of the shading.
+  Plane rest = std::move(to_planes(patches.light)[0]);
+  Plane scratch(rest.layout());
+  const float tap = 1 / std::sqrt(6.0F);
+  filter(Blend::weighted_sum, std::array{tap, -2 * tap, tap}, rest, scratch);
+  assign(
+      rest, [](float value) { return std::abs(value); }, rest);
+  return std::clamp(quantile(rest, patches.weights, 0.5) / 0.02, knob("GMIN", 0.1), 5.0);
+}
+
+RegionMap load_regions(const ImageView& regions, const Grid& grid) {
+  constexpr std::size_t max_regions = 32;
+  if (!range_of(regions).finite()) throw InvalidArgument("regions", "must be finite, but hold NaN or infinity");
+  Image labels = pick_centres(regions, grid);
+  std::map<double, double> numbers;
+  for (double& label : std::span(static_cast<double*>(labels.data()), grid.pixels())) {
+    label = numbers.try_emplace(label, static_cast<double>(numbers.size())).first->second;
+    if (numbers.size() > max_regions) throw InvalidArgument("regions", "must have at most 32 distinct values");
+  }
+  return {std::move(to_planes(labels)[0]), numbers.size()};
+}
+
+Plane load_shading(const ImageView& given, const Grid& grid, ShadingModel model, double unit) {
+  const bool multiplies = model == ShadingModel::multiplicative;
+  const Range range = range_of(given);
+  const bool in_scale =
+      multiplies ? range.low >= 1e-30 && range.high <= 1e30 : std::max(-range.low, range.high) <= 1e3 * unit;
+  if (!range.finite() || !in_scale) {
+    throw InvalidArgument("initial_shading",
+                          std::string(multiplies ? "must be positive" : "must be in scale with the image") +
+                              " and finite, but runs from " + to_text(range.low) + " to " + to_text(range.high) +
+                              (range.has_nan ? " and holds NaN" : ""));
+  }
+  Plane shading = average(
+      to_planes(reduce({given}, Transfer::linear, grid).light, full_scale(given.type) / (multiplies ? 1 : unit)));
+  if (multiplies)
+    assign(
+        shading, [](float value) { return std::log(value); }, shading);
+  return shading;
+}
+
+void start(const UnshadeSettings& settings, const ModelOptions& options, bool find_regions, Model& model,
+           Monitor& monitor) {
+  const Samples& samples = model.samples;
+  const Layout& layout = samples.layout();
+  Plane& shading = model.state.shading = Plane(layout);
+  if (settings.start == Start::flat) return;
+  if (settings.start == Start::gradients && model.pairwise) {
+    shading = integrate_gradients(options, model, monitor);
+    return;
+  }
+
+  ConjugateGradients solver(layout);
+  if (!find_regions) {
+    const double length = std::min(options.layers.length, knob("BLUR", 0.016) * layout.extent());
+    return smooth(solver, average(samples.channels), samples.weights, length, shading, monitor);
+  }
+  PrintedRegions printed = find_printed_regions(samples);
+  model.regions = std::move(printed.map);
+  Plane weights = clone(samples.weights);
+  if (!model.regions.sure.empty())
+    assign(
+        weights, [](float weight, float sure) { return weight * sure; }, weights, model.regions.sure);
+  const Plane grey = average(printed.light);
+  smooth(solver, grey, weights, options.layers.length, shading, monitor);
+  if (!options.tint) return;
+  Plane balance(layout);
+  for (std::size_t i = 0; i + 1 < printed.light.size(); ++i) {
+    combine(-1, grey, 1, printed.light[i]);
+    smooth(solver, printed.light[i], weights, *options.tint->length, model.tint.emplace_back(layout), monitor);
+    combine(-1, model.tint.back(), 1, balance);
+  }
+  model.tint.push_back(std::move(balance));
+}
+
+}  // namespace sfumato
