@@ -1,0 +1,19 @@
+"""Removes uneven light from images.
+
+Examples
+--------
+>>> import numpy as np
+>>> import sfumato
+>>> squares = np.indices((64, 64)).sum(axis=0) % 2 * 0.5 + 0.3
+>>> result = sfumato.unshade(squares * np.linspace(0.6, 1, 64))
+>>> result.image.shape
+(64, 64)
+"""
+
+from ._core import version as __version__
+from ._gaussian_mixture import GaussianMixture
+from ._progress import Progress
+from ._results import Field, Mixture, Summary, UnshadeResult
+from ._unshade import unshade
+
+__all__ = ["Field", "GaussianMixture", "Mixture", "Progress", "Summary", "UnshadeResult", "__version__", "unshade"]

@@ -1,0 +1,126 @@
+"""The figure of an unshading."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from ._preview import Preview
+from ._results import Summary, UnshadeResult
+
+_FAINT_INK = "#656d76"
+_RULE = "#d8dee4"
+_ACCENT = "#0b62c4"
+# In inches.
+_PANEL_WIDTH = 4.0
+_CHART_HEIGHT = 1.8
+
+
+def plot_unshade(result: UnshadeResult, before: Preview, after: Preview, figure: Figure | None) -> Figure:
+    shape = result.shading.shape
+    lengths = np.multiply(shape, before.spacing or 1)
+    aspect = float(np.clip(lengths[-2] / lengths[-1], 0.02, 50)) if len(shape) > 1 else 0.2
+    panel_height = _PANEL_WIDTH * min(aspect, 4 / 3)
+    if figure is None:
+        figure = plt.figure(figsize=(3 * _PANEL_WIDTH + 0.5, panel_height + _CHART_HEIGHT + 1.2), layout="constrained")
+    elif not isinstance(figure, Figure):
+        raise TypeError(f"figure must be a matplotlib Figure, not {type(figure).__name__}")
+    panels = figure.subplot_mosaic("IISSRR;PPPEEE", height_ratios=[panel_height, _CHART_HEIGHT])
+
+    alpha = result.options["alpha"]
+    pictures = {"I": before.thumbnail(), "R": after.thumbnail()}
+    tone = _tone(result, [_colours(picture, alpha) for picture in pictures.values()])
+    for key, picture in pictures.items():
+        levels = _levels(_colours(picture, alpha), tone)
+        if alpha:
+            levels = _over_chequers(levels, picture[..., -1:], result.image.dtype)
+        _draw_picture(panels[key], levels, aspect)
+    extremes = float(result.shading.min()), float(result.shading.max())
+    _draw_picture(panels["S"], _levels(_colours(Preview(result.shading, False).thumbnail()), extremes), aspect)
+
+    size = " x ".join(str(size) for size in reversed(shape))
+    kind = "offset" if result.field.model == "additive" else "factor"
+    _head(panels["I"], "Input", size + (", middle slice" if len(shape) == 3 else ""))
+    _head(panels["S"], "Shading", f"{kind} {extremes[0]:.3g} to {extremes[1]:.3g}")
+    _head(panels["R"], "Result", f"{result.clipped} samples clipped" if result.clipped else "")
+    _draw_palette(panels["P"], result, tone)
+    _draw_energies(panels["E"], result.summary)
+    return figure
+
+
+def _colours(values: NDArray[np.float64], alpha: bool = False) -> NDArray[np.float64]:
+    """The first three channels, or the first as grey if there are fewer."""
+    return values[..., :3] if values.shape[-1] - alpha >= 3 else values[..., [0, 0, 0]]
+
+
+def _tone(result: UnshadeResult, pictures: list[NDArray[np.float64]]) -> tuple[float, float]:
+    """The values shown as black and as white."""
+    code = result.image.dtype.char
+    if code == "B" or (code == "H" and result.field.transfer == "srgb"):
+        return 0, np.iinfo(code).max
+    values = np.concatenate([picture[np.isfinite(picture)] for picture in pictures])
+    black, white = np.percentile(values, [0.2, 99.8]) if values.size else (0, 1)
+    return black, white
+
+
+def _levels(values: NDArray[np.float64], tone: tuple[float, float]) -> NDArray[np.float64]:
+    black, white = tone
+    if white <= black:
+        return np.full(values.shape, 0.5)
+    return np.nan_to_num((np.clip(values, black, white) - black) / (white - black))
+
+
+def _over_chequers(
+    levels: NDArray[np.float64], alpha: NDArray[np.float64], dtype: np.dtype[Any]
+) -> NDArray[np.float64]:
+    opacity = _levels(alpha, (0, np.iinfo(dtype).max if dtype.kind in "iu" else 1))
+    square = max(1, levels.shape[1] // 60)
+    behind = 1 - 0.12 * ((np.indices(alpha.shape) // square).sum(axis=0) % 2)
+    return np.asarray(np.clip(opacity * levels + (1 - opacity) * behind, 0, 1))
+
+
+def _head(axes: Axes, title: str, note: str) -> None:
+    axes.set_title(title, loc="left", fontweight="bold")
+    axes.set_title(note, loc="right", fontsize="small", color=_FAINT_INK)
+    axes.tick_params(length=0, labelsize="small", labelcolor=_FAINT_INK)
+    for spine in axes.spines.values():
+        spine.set_color(_RULE)
+
+
+def _draw_picture(axes: Axes, levels: NDArray[np.float64], aspect: float) -> None:
+    axes.imshow(levels, extent=(0, 1, aspect, 0), origin="upper", aspect="equal")
+    # A tall picture is centred in a panel that is wide enough for its heading.
+    margin = max(0, aspect * 3 / 4 - 1) / 2
+    axes.set(xlim=(-margin, 1 + margin), xticks=[], yticks=[], facecolor="#f6f8fa")
+
+
+def _draw_palette(axes: Axes, result: UnshadeResult, tone: tuple[float, float]) -> None:
+    """Heaviest first, each as wide as its weight."""
+    order = np.argsort(-result.mixture.weights, kind="stable")
+    weights = result.mixture.weights[order]
+    centres = np.cumsum(weights) - weights / 2
+    if order.size:
+        axes.bar(centres, 1, weights, color=_levels(_colours(result.palette[order]), tone), edgecolor="white")
+    wide = weights >= 0.05
+    axes.set_xticks(centres[wide], [f"{weight:.0%}" for weight in weights[wide]])
+    axes.set(xlim=(0, 1), ylim=(0, 1), yticks=[])
+    _head(axes, "Palette", f"{_counted(order.size, 'component')}, by weight")
+
+
+def _draw_energies(axes: Axes, summary: Summary) -> None:
+    count = len(summary.energies)
+    axes.plot(np.arange(1, count + 1), summary.energies, color=_ACCENT, marker="." if count <= 50 else "")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_formatter("{x:.7g}")
+    axes.set_xlabel("iteration", fontsize="small", color=_FAINT_INK)
+    axes.grid(axis="y", color=_RULE)
+    ending = "stopped at the limit" if summary.stop_reason == "max_iterations" else summary.stop_reason
+    _head(axes, "Energy", f"{_counted(summary.iterations, 'iteration')}, {ending}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

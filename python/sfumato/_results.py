@@ -1,0 +1,200 @@
+"""What the solvers return."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import channels_last, real_array
+from ._preview import Preview
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary:
+    """How a solver ended.
+
+    Attributes
+    ----------
+    energy : float
+        The energy of the result. Lower is better.
+    energies : ndarray
+        The energy after each iteration.
+    lower_bound : float or None
+        No answer has a lower energy. Only solvers that can prove a bound give one.
+    iterations : int
+        How many were run.
+    stop_reason : {"converged", "max_iterations", "stalled", "cancelled"}
+        Why there were no more. Not converging is not an error.
+    seconds : float
+        Wall-clock time in the solver.
+    """
+
+    energy: float
+    energies: NDArray[np.float64]
+    lower_bound: float | None
+    iterations: int
+    stop_reason: Literal["converged", "max_iterations", "stalled", "cancelled"]
+    seconds: float
+
+    def __repr__(self) -> str:
+        bound = "" if self.lower_bound is None else f", lower_bound={self.lower_bound:.7g}"
+        return (
+            f"Summary(stop_reason={self.stop_reason!r}, iterations={self.iterations}, "
+            f"energy={self.energy:.7g}{bound}, seconds={self.seconds:.3g})"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mixture:
+    """A mixture of K Gaussians over C channels.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (K,)
+        They sum to 1.
+    means : ndarray of shape (K, C)
+    covariances : ndarray of shape (K, C, C)
+    """
+
+    weights: NDArray[np.float64]
+    means: NDArray[np.float64]
+    covariances: NDArray[np.float64]
+
+    def __repr__(self) -> str:
+        return f"Mixture(components={np.size(self.weights)}, channels={np.shape(self.means)[-1]})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Field:
+    """A fitted shading, kept at the resolution of the fit.
+
+    Attributes
+    ----------
+    values : ndarray of float32
+        Over the same extent as the image. The logarithm of the shading under the multiplicative model; the shading
+        itself under the additive one.
+    model : {"multiplicative", "additive"}
+        How the shading acts on the image.
+    transfer : {"linear", "srgb"}
+        How the image's values relate to light.
+    """
+
+    values: NDArray[np.float32]
+    model: Literal["multiplicative", "additive"]
+    transfer: Literal["linear", "srgb"]
+
+    def __repr__(self) -> str:
+        return f"Field(shape={self.values.shape}, model={self.model!r}, transfer={self.transfer!r})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class UnshadeResult:
+    """What `unshade` returns.
+
+    Attributes
+    ----------
+    image : ndarray
+        The image under even light, with the input's shape, dtype and units.
+    field : Field
+        The shading, at the resolution of the fit.
+    mixture : Mixture
+        The colours of the unshaded image: logarithms of linear light under the multiplicative model, values under the
+        additive one. Integers count as shares of their type's largest value. Empty if there was nothing to fit.
+    palette : ndarray of shape (K, C)
+        The mixture's means, as `image` stores them.
+    summary : Summary
+        How the fit ended.
+    options : dict
+        The value used for each option; None for one that played no part.
+    clipped : int
+        How many samples of `image` fell outside their dtype's range and were set to its nearest end.
+    channel_axis : int or None
+        The axis of `image` that was taken for channels.
+    """
+
+    image: NDArray[Any]
+    field: Field
+    mixture: Mixture
+    palette: NDArray[np.float64]
+    summary: Summary
+    options: dict[str, Any]
+    clipped: int
+    channel_axis: int | None
+    _input: Preview
+
+    @cached_property
+    def shading(self) -> NDArray[np.float32]:
+        """The shading at every pixel, with no axis of channels. It is rendered from `field` when first asked for.
+
+        ``input = image * shading`` in linear light; under the additive model, ``input = image + shading``.
+        """
+        shape = [size for axis, size in enumerate(self.image.shape) if axis != self.channel_axis]
+        return _core.render_shading(vars(self.field), shape, self.options["threads"])
+
+    def plot(self, figure: "Figure | None" = None) -> "Figure":
+        """Draw the input, the shading, the result, the palette and the energy curve. Needs matplotlib.
+
+        A volume shows its middle slice. The input is not copied for this, so it is drawn as it is now.
+
+        Parameters
+        ----------
+        figure : matplotlib.figure.Figure, optional
+            An empty figure to draw in, in place of a new one from pyplot.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import sfumato
+        >>> squares = np.indices((64, 64)).sum(axis=0) % 2 * 0.5 + 0.3
+        >>> figure = sfumato.unshade(squares * np.linspace(0.6, 1, 64)).plot()
+        >>> [axes.get_title("left") for axes in figure.axes]
+        ['Input', 'Shading', 'Result', 'Palette', 'Energy']
+        """
+        from ._plot import plot_unshade
+
+        output = Preview(channels_last(self.image, self.channel_axis), self.channel_axis is not None)
+        return plot_unshade(self, self._input, output, figure)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "shading"}
+
+    def __repr__(self) -> str:
+        return (
+            f"UnshadeResult(\n  image=<{self.image.dtype} {self.image.shape}>,\n  field={self.field},\n"
+            f"  mixture={self.mixture},\n  summary={self.summary},\n  clipped={self.clipped},\n)"
+        )
+
+
+def summary_from(entries: dict[str, Any]) -> Summary:
+    return Summary(**{**entries, "energies": np.array(entries["energies"])})
+
+
+def mixture_from(entries: dict[str, list[float]]) -> Mixture:
+    components = len(entries["weights"])
+    channels = len(entries["means"]) // max(components, 1)
+    return Mixture(
+        np.array(entries["weights"]),
+        np.array(entries["means"]).reshape(components, channels),
+        np.array(entries["covariances"]).reshape(components, channels, channels),
+    )
+
+
+def mixture_lists(name: str, mixture: object) -> list[list[float]]:
+    """The flat lists that the library takes, which no longer show their shapes."""
+    if not isinstance(mixture, Mixture):
+        raise TypeError(f"{name} must be a sfumato.Mixture, not {type(mixture).__name__}")
+    parts = [real_array(name, part) for part in (mixture.weights, mixture.means, mixture.covariances)]
+    weights, means, covariances = shapes = [part.shape for part in parts]
+    if len(means) != 2 or weights != means[:1] or covariances != (*means, means[1]):
+        raise ValueError(f"{name} must have weights (K,), means (K, C) and covariances (K, C, C), not {shapes}")
+    return [part.astype(np.float64).ravel().tolist() for part in parts]
