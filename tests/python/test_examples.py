@@ -1,0 +1,29 @@
+"""The examples in the docstrings and in docs/python.md."""
+
+import doctest
+import importlib
+import pkgutil
+from pathlib import Path
+
+import matplotlib
+
+import sfumato
+
+matplotlib.use("agg")
+
+
+def test_docstrings():
+    names = ["sfumato", *(module.name for module in pkgutil.iter_modules(sfumato.__path__, "sfumato."))]
+    outcomes = [doctest.testmod(importlib.import_module(name), verbose=False) for name in names]
+    assert sum(outcome.attempted for outcome in outcomes) > 0
+    assert sum(outcome.failed for outcome in outcomes) == 0
+
+
+def test_page(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    # A blank line keeps a closing fence out of an example's output.
+    examples = doctest.DocTestParser().get_doctest(page.replace("```", "\n"), {}, "python.md", None, None)
+    outcome = doctest.DocTestRunner(verbose=False).run(examples)
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
