@@ -93,10 +93,9 @@ Field field_of(const nb::dict& field) {
   const auto packed = nb::cast<nb::ndarray<const float, nb::c_contig>>(values);
   Image copy(SampleType::float32, view_of("field", values, packed.ndim()).grid);
   std::memcpy(copy.data(), packed.data(), copy.bytes());
-  return {copy,
-          look_up<ShadingModel>(model_names, nb::cast<std::string>(field["model"]), "field", "has an unknown model"),
-          look_up<Transfer>(transfer_names, nb::cast<std::string>(field["transfer"]), "field",
-                            "has an unknown transfer")};
+  return {
+      copy, look_up<ShadingModel>(model_names, nb::cast<std::string>(field["model"]), "field", "has an unknown model"),
+      look_up<Transfer>(transfer_names, nb::cast<std::string>(field["transfer"]), "field", "has an unknown transfer")};
 }
 
 nb::dict dict_of(const Field& field) {
