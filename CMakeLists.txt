@@ -40,3 +40,8 @@ endif()
 if(SFUMATO_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+
+include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL AND SFUMATO_PROGRAM)
+  include(cmake/debian.cmake)
+endif()

@@ -3,7 +3,7 @@ find_package(TBB REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(sfumato ${sources})
+add_library(sfumato STATIC ${sources})
 add_library(sfumato::sfumato ALIAS sfumato)
 set_target_properties(sfumato PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(sfumato PUBLIC cxx_std_20)
