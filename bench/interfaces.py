@@ -1,0 +1,90 @@
+"""What Python costs: the import, a small call's time outside the solver, and GaussianMixture against scikit-learn.
+
+After scripts/test, run: PYTHONPATH=build/python build/venv/bin/python bench/interfaces.py
+"""
+
+import os
+import subprocess
+import sys
+import time
+import warnings
+from statistics import median
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import sfumato
+
+POINTS = 1_000_000
+COMPONENTS = 10
+ITERATIONS = 20
+
+
+def import_time() -> None:
+    code = "import numpy, time; start = time.perf_counter(); import sfumato; print(time.perf_counter() - start)"
+    seconds = median(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(21))
+    print(f"import sfumato, after NumPy: {1e3 * seconds:.1f} ms (median of 21)")
+
+
+def call_overhead() -> None:
+    random = np.random.default_rng(0)
+    colour = random.choice([0.3, 0.9], (32, 32, 3)) * np.linspace(0.5, 1, 32)[:, None]
+    for name, image in (("uint8 RGB", (255 * colour).astype(np.uint8)), ("float64 grey", colour[..., 0].copy())):
+        inside, outside = [], []
+        for _ in range(1001):
+            start = time.perf_counter()
+            seconds = sfumato.unshade(image).summary.seconds
+            outside.append(time.perf_counter() - start - seconds)
+            inside.append(seconds)
+        print(
+            f"unshade, 32 x 32 {name}: {1e3 * median(outside):.3f} ms outside the solver, "
+            f"{1e3 * median(inside):.3f} ms in it (medians of 1001)"
+        )
+
+
+def mixture_speed(threads: int) -> None:
+    random = np.random.default_rng(0)
+    centres = random.uniform(0.2, 0.8, (COMPONENTS, 3))
+    shapes = random.normal(0, 0.04, (COMPONENTS, 3, 3))
+    labels = random.integers(COMPONENTS, size=POINTS)
+    points = centres[labels] + np.einsum("nij,nj->ni", shapes[labels], random.normal(size=(POINTS, 3)))
+    settings: dict[str, Any] = {
+        "n_components": COMPONENTS,
+        "max_iter": ITERATIONS,
+        "tol": 0,
+        "weights_init": np.full(COMPONENTS, 1 / COMPONENTS),
+        "means_init": points[:COMPONENTS],
+        "precisions_init": np.tile(100 * np.eye(3), (COMPONENTS, 1, 1)),
+    }
+    # No floor acts on either side, and scikit-learn is spared its k-means.
+    ours = sfumato.GaussianMixture(min_variance=1e-12, threads=threads, **settings)
+    theirs = GaussianMixture(reg_covar=0, init_params="random_from_data", **settings)
+
+    def seconds_to_fit(model: Any) -> float:
+        start = time.perf_counter()
+        model.fit(points)
+        return time.perf_counter() - start
+
+    with threadpool_limits(threads):
+        our_seconds = median(seconds_to_fit(ours) for _ in range(3))
+        their_seconds = median(seconds_to_fit(theirs) for _ in range(3))
+    print(f"GaussianMixture.fit, {POINTS:,} RGB points, {COMPONENTS} components, threads={threads} (medians of 3)")
+    for name, model, seconds in (("sfumato", ours, our_seconds), ("scikit-learn", theirs, their_seconds)):
+        print(f"  {name:12} {seconds:7.3f} s, {model.n_iter_} iterations, log-likelihood {model.score(points):.6f}")
+    print(f"  {their_seconds / our_seconds:.0f} times as fast")
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    import_time()
+    call_overhead()
+    print("BLAS kernels:", *{pool.get("architecture") for pool in threadpool_info() if pool["user_api"] == "blas"})
+    for threads in sorted({1, os.cpu_count() or 1}):
+        mixture_speed(threads)
+
+
+if __name__ == "__main__":
+    main()
