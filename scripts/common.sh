@@ -6,7 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(g++ cmake ninja-build libhwy-dev libtbb-dev libeigen3-dev)
 program_packages=("${library_packages[@]}" pkg-config libvips-dev libtiff-dev zlib1g-dev libnifti2-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev fonts-dejavu-core)
-test_packages=("${program_packages[@]}" libgtest-dev librapidcheck-dev python3 python3-venv)
+python_packages=(python3 python3-dev python3-venv)
+test_packages=("${program_packages[@]}" "${python_packages[@]}" libgtest-dev librapidcheck-dev)
 bench_packages=("${test_packages[@]}" libbenchmark-dev)
 
 # need_packages PACKAGE...: installs those that are missing, or names them all where there is no apt.
@@ -54,3 +55,6 @@ python_environment() {
   PATH=$root/build/venv/bin:$PATH
   pip install --quiet --disable-pip-version-check "$@"
 }
+
+# CMake options for the Python module, once nanobind is in build/venv. The package lands in the build's python/ folder.
+python_options=(-DSFUMATO_PYTHON=ON "-DPython_EXECUTABLE=$root/build/venv/bin/python")
