@@ -64,7 +64,12 @@ class Block {
       float* to = point(i);
       for (std::size_t x = 0; x < run.padded; x += lanes) store(load(from + x) - load(shade + x), to + x);
     }
-    std::fill_n(log_density(), padded_, prior_.outlier);
+    const float* inliers = prior_.inliers != nullptr ? prior_.inliers->at(run) : zero_run.data();
+    for (std::size_t x = 0; x < run.padded; x += lanes) {
+      const Vector outlier = hn::IfThenElse(load(inliers + x) > zero(), splat(std::numeric_limits<float>::lowest()), splat(prior_.outlier));
+      store(outlier, scale() + x);
+      store(outlier, log_density() + x);
+    }
     for (std::size_t k = 0; k < gaussians_.size(); ++k) score(k, run);
     return normalise((prior_.weights != nullptr ? *prior_.weights : samples_.weights).at(run));
   }
@@ -155,6 +160,7 @@ class Block {
     return hn::IfThenElseZero(logarithm > negligible, hn::Exp(floats, hn::Max(logarithm, negligible)));
   }
 
+  // The row of scales comes in holding the outliers' log density.
   double normalise(const float* weights) {
     const bool has_outliers = prior_.outlier > std::numeric_limits<float>::lowest();
     const std::size_t padded = padded_;
@@ -165,7 +171,7 @@ class Block {
     Vector energy = zero();
     for (std::size_t x = 0; x < padded; x += lanes) {
       const Vector largest = load(best + x);
-      Vector sum = has_outliers ? odds_of(splat(prior_.outlier) - largest) : zero();
+      Vector sum = has_outliers ? odds_of(load(scales + x) - largest) : zero();
       for (std::size_t k = 0; k < components; ++k) {
         float* at = rows + k * block_size + x;
         const Vector odds = odds_of(load(at) - largest);

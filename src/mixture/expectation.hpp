@@ -33,6 +33,8 @@ struct LabelPrior {
   std::span<const float> region_of{};
   /// The log density of a further, flat component, which takes the pixels that no other explains.
   float outlier = std::numeric_limits<float>::lowest();
+  /// If set, pixels where this is positive are never taken for outliers.
+  const Plane* inliers = nullptr;
   /// If set, these replace the samples' weights.
   const Plane* weights = nullptr;
 };

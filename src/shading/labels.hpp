@@ -45,6 +45,7 @@ class Labels {
   Plane weights_;
   /// 1 / the share of each pixel's neighbours that are samples.
   Plane crowding_;
+  int updates_ = 0;
   Plane own_;
   Plane scratch_;
   Plane agreement_;

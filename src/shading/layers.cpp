@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 
 #include "continuous/differences.hpp"
 #include "continuous/laplacian.hpp"
@@ -134,6 +135,13 @@ void Layers::improve_sharp(const DataTerm& data, Plane& shading, Monitor& monito
 void Layers::improve(const DataTerm& data, const Plane& shading, Plane& next, Monitor& monitor) {
   stiffness_ = std::max(sum(data.weights) / samples_.count, 1e-12);
   gamma_ = options_.gamma.value_or(gamma_for_length(options_.prior, options_.length, stiffness_));
+  if (options_.reach > 0) {
+    const Plane sq = compute([](float v) { return v * v; }, shading);
+    const double m = weighted_mean(shading, samples_.weights);
+    const double var = weighted_mean(sq, samples_.weights) - m * m;
+    if (knob("V", 0)) fprintf(stderr, "W %g sd %g\n", stiffness_, std::sqrt(var));
+    gamma_ *= std::pow(100 / stiffness_, knob("AW", 0.7)) * (var > 0 ? std::pow(0.005 / (var + 1e-4), knob("AR", 0.5)) : 1);
+  }
   const EdgePlanes* pairs = pairwise_ != nullptr ? &pairwise_->edges() : nullptr;
   if (pairwise_ != nullptr) pairwise_->update(shading, stiffness_ * options_.flatness * options_.flatness, data.force);
   copy(shading, next);

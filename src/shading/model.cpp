@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/knob.hpp"
 #include "core/pixelwise.hpp"
 #include "mixture/seeding.hpp"
 #include "shading/joint_step.hpp"
@@ -89,7 +90,10 @@ void fit_reweighted(const ModelOptions& options, Model& model, Monitor& monitor)
   Layers layers(samples, model.regions, model.pairwise ? &*model.pairwise : nullptr, options.layers, shading);
   Labels labels(samples, model.regions, options.labels);
   std::optional<Tint> tint;
+  const bool untinted = model.tint.empty();
   if (options.tint) tint.emplace(samples, *options.tint, std::move(model.tint));
+  // Before the mixture is seeded, or tinted shadows would get components of their own.
+  if (tint && untinted) tint->start(layers.sharp_layer(shading), monitor);
   seed(options, model, monitor);
   GreyResponse response(samples.layout(), mixture.components());
   Plane next(samples.layout());
@@ -97,7 +101,7 @@ void fit_reweighted(const ModelOptions& options, Model& model, Monitor& monitor)
   Expectation expectation = expect(samples, prepare(mixture), shading, response, labels.prior());
   monitor.start(expectation.energy);
   while (!monitor.done()) {
-    layers.improve(eliminate_means(prepare(mixture), expectation.moments, 1e-4, response), shading, next, monitor);
+    layers.improve(eliminate_means(prepare(mixture), expectation.moments, layers.settled() ? 1e-4 : knob("DAMP", 1e-4), response), shading, next, monitor);
     if (monitor.cancelled()) break;
     mixture = maximize(shift_moments(expectation.moments, samples, response.responsibilities, shading, next),
                        options.min_variance);

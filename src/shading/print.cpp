@@ -54,12 +54,10 @@ Plane print_strength(const std::vector<Plane>& channels, std::size_t axis) {
           return std::max(most, std::abs(here) - std::min(k1 * std::abs(near), k2 * std::abs(far)));
         },
         sharp, step, mean_of_neighbours(step, axis, 1), mean_of_neighbours(step, axis, 2));
-    assign(
-        coloured,
-        [=](float most, float here, float common) {
-          return std::max(most, std::abs(here - common) - kc * std::abs(common));
-        },
-        coloured, step, grey);
+    const Plane cast = compute([](float here, float common) { return here - common; }, step, grey);
+    const float kf = knob("KF", 1.5);
+    assign(coloured, [=](float most, float here, float far, float common) { return std::max(most, std::abs(here) - std::max(kf * std::abs(far), kc * std::abs(common))); },
+           coloured, cast, mean_of_neighbours(cast, axis, 3), grey);
   }
   // The last term makes penumbras merge late, once the print on either side has formed whole borders.
   return compute(
@@ -69,14 +67,8 @@ Plane print_strength(const std::vector<Plane>& channels, std::size_t axis) {
 
 Regions split(const Samples& surface) {
   EdgePlanes strengths;
-  double noise = 0;
-  for (std::size_t axis = 0; axis < surface.layout().axes(); ++axis) {
-    strengths[axis] = print_strength(surface.channels, axis);
-    noise = std::max(noise, quantile(strengths[axis], surface.weights, knob("NQ", 0.6)));
-  }
-  if (knob("V", 0)) fprintf(stderr, "noise %g\n", noise);
-  return merge_regions(strengths,
-                       static_cast<float>(std::min(knob("TAU", 0.04) + knob("TN", 5) * noise, knob("TMAX", 0.12))));
+  for (std::size_t axis = 0; axis < surface.layout().axes(); ++axis) strengths[axis] = print_strength(surface.channels, axis);
+  return merge_regions(strengths, knob("TAU", 0.06));
 }
 
 // Two pixels near each other, on either side of a border.
@@ -190,7 +182,7 @@ std::size_t number_flat_regions(std::vector<Region>& regions, const Samples& sur
       if (border.length > 0.2 && (like_paper || is_shadow(*region, border.offset))) {
         region->number = 0;
         region->offset = paper.offset;
-      } else if (count < max_regions && border.length > knob("BL", 1.5) && border.unevenness < knob("RIM", 0.05)) {
+      } else if (count < max_regions && border.length > knob("BL", 1.0) && border.unevenness < knob("RIM", 0.07)) {
         region->number = count++;
         region->offset = border.offset;
       }

@@ -47,6 +47,18 @@ void Tint::update(const Fractions& responsibilities, const Mixture& mixture, con
                   const Plane& shadows, Monitor& monitor) {
   const Layout& layout = samples_.layout();
   const Plane weights = spread(responsibilities, std::vector<float>(mixture.components(), 1), layout);
+  const auto expected = [&](std::size_t channel) {
+    return compute([](float sum, float weight) { return sum / (weight + 1e-20F); }, spread(responsibilities, region_casts(mixture, regions, channel), layout), weights);
+  };
+  fit(weights, expected, shadows, monitor);
+}
+
+void Tint::start(const Plane& shadows, Monitor& monitor) {
+  fit(samples_.weights, nullptr, shadows, monitor);
+}
+
+void Tint::fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows, Monitor& monitor) {
+  const Layout& layout = samples_.layout();
   const Plane grey = average(samples_.channels);
   Plane depth;
   Plane weighted_depth;
@@ -66,9 +78,12 @@ void Tint::update(const Fractions& responsibilities, const Mixture& mixture, con
       combine(-1, tint, 1, channel);
       break;
     }
-    Plane cast = compute([](float value, float common, float expected,
-                            float weight) { return value - common - expected / (weight + 1e-20F); },
-                         channel, grey, spread(responsibilities, region_casts(mixture, regions, i), layout), weights);
+    Plane cast = compute([](float value, float common) { return value - common; }, channel, grey);
+    if (expected) {
+      combine(-1, expected(i), 1, cast);
+    } else {
+      add(-weighted_mean(cast, weights), cast);
+    }
     // Shadows shallower than about a tenth tell nothing of their colour.
     const auto slope = static_cast<float>(
         depth.empty() ? 0 : dot(weighted_depth, cast) / (dot(weighted_depth, depth) + 0.01 * samples_.count));

@@ -4,6 +4,7 @@
 // a lit and a shadowed colour and keep the cast.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -26,12 +27,17 @@ class Tint {
   /// Takes the tint off `samples`, now and at each update. `start` has a plane for each channel, or none.
   Tint(Samples& samples, const TintOptions& options, std::vector<Plane> start);
 
+  /// With no mixture yet: against the mean colour of the whole image.
+  void start(const Plane& shadows, Monitor& monitor);
   void update(const Fractions& responsibilities, const Mixture& mixture, const RegionMap& regions, const Plane& shadows,
               Monitor& monitor);
 
   [[nodiscard]] const std::vector<Plane>& planes() const { return planes_; }
 
  private:
+  /// `expected` gives the surface's own distance from grey in a channel, or nothing if that is the same everywhere.
+  void fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows, Monitor& monitor);
+
   Samples& samples_;
   TintOptions options_;
   std::vector<Plane> planes_;

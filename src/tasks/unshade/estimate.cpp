@@ -32,8 +32,8 @@ ModelOptions model_options(const UnshadeSettings& settings, const Samples& sampl
   layers.epsilon = *given.epsilon / samples.units.unit;
   layers.reach = settings.reach * extent;
   if (*given.shadows) {
-    layers.shadows = {.edge_length = knob("LE", 0.005) * extent * std::pow(grain, knob("AE", 0.5)),
-                      .slope = knob("SLOPE", 1.5) / extent * std::pow(grain, knob("AS", 0.5))};
+    layers.shadows = {.edge_length = knob("LE", settings.shadows.edge_length) * extent * std::pow(grain, knob("AE", 0.5)),
+                      .slope = knob("SLOPE", settings.shadows.slope) / extent * std::pow(grain, knob("AS", 0.4))};
   }
   layers.flatness = *given.flatness * extent;
   layers.jumps = *given.region_jumps;
@@ -57,11 +57,11 @@ Samples clone(const Samples& samples) {
 // Under the multiplicative model, colour is judged on a slightly blurred image with its blacks raised, where noise
 // doesn't pass for paint.
 Pairwise make_pairwise(const Samples& samples, const UnshadeSettings& settings) {
-  const double sigma = knob("PSG", 0.7) * samples.layout().finest_spacing();
+  const double sigma = knob("PSG", 0.5) * samples.layout().finest_spacing();
   const bool logarithms = settings.model == ShadingModel::multiplicative;
   const Plane cover = blur(samples.weights, sigma);
   std::vector<Plane> colours;
-  const float lift = knob("PDK", 0.02);
+  const float lift = knob("PDK", 0.015);
   for (const Plane& channel : samples.channels) {
     const Plane weighted =
         compute([=](float value, float weight) { return weight * (logarithms ? std::exp(value) : value); }, channel,

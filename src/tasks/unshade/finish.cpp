@@ -144,8 +144,8 @@ double strength_for(const Estimate& estimate, const UnshadeSettings& settings) {
   if (settings.least_shading == 0) return *settings.options.strength;
   const Plane square = compute([](float value) { return value * value; }, average(estimate.shading));
   const double clarity =
-      std::pow(std::sqrt(weighted_mean(square, estimate.surface.weights)) / settings.least_shading, knob("POW", 6));
-  return *settings.options.strength * clarity / (1 + clarity) * knob("GAIN", 1);
+      std::pow(std::sqrt(weighted_mean(square, estimate.surface.weights)) / settings.least_shading, 8);
+  return *settings.options.strength * clarity / (1 + clarity);
 }
 
 FieldFit finish(Estimate estimate, const Scene* scene, const ImageView& image, const UnshadeSettings& settings) {

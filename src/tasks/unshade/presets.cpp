@@ -28,21 +28,22 @@ UnshadeSettings common() {
                       .outliers = false,
                       .max_iterations = 20,
                       .tolerance = 1e-3};
-  settings.paint = {.colour_step = 0.015, .brightness_step = 1};
+  settings.paint = {.colour_step = 0.015, .brightness_step = 1.3};
   return settings;
 }
 
 void photo(UnshadeSettings& settings, UnshadeOptions& options) {
-  settings.fit_pixels = 10000;
+  settings.fit_pixels = 160000;
   settings.black = 5e-3;
   settings.surface = Surface::highlights;
-  settings.surface_radius = 0.12;
-  settings.paint = {.colour_step = 1e3, .brightness_step = 0.03};
-  settings.least_shading = 0.25;
+  settings.surface_radius = 0.15;
+  settings.paint = {.colour_step = 1e3, .brightness_step = 0.02};
+  settings.least_shading = 0.34;
   options.scale = 0.1;
   options.components = 1;
   options.min_variance = 0.3;
-  options.flatness = 0.3;
+  options.flatness = 1.5;
+  options.strength = 0.7;
 }
 
 void document(UnshadeSettings& settings, UnshadeOptions& options) {
@@ -50,10 +51,12 @@ void document(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.black = 4e-3;
   settings.surface = Surface::closed;
   settings.surface_radius = 0.006;
+  settings.shadows = {.edge_length = 0.002, .slope = 3};
   settings.start = Start::blur;
   settings.refine = true;
   options.prior = Prior::quadratic;
-  options.scale = 0.003;
+  options.scale = 0.01;
+  options.shadows = true;
   options.tint = true;
   options.components = 1;
   options.min_variance = 1e-3;
@@ -83,7 +86,7 @@ void object(UnshadeSettings& settings, UnshadeOptions& options) {
   options.prior = Prior::quadratic;
   options.scale = 0.0012;
   options.components = 5;
-  options.min_variance = 2e-3;
+  options.min_variance = 1e-3;
   options.flatness = 0.009;
   options.max_iterations = 4;
 }
@@ -91,13 +94,15 @@ void object(UnshadeSettings& settings, UnshadeOptions& options) {
 void mri(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.fit_pixels = 1000000;
   settings.find_mask = true;
-  settings.reach = 0.4;
+  settings.reach = 0.3;
   settings.exposure = Exposure::unit;
   options.transfer = Transfer::linear;
-  options.scale = 0.03;
+  options.scale = 0.022;
   options.components = 3;
-  options.min_variance = 1e-4;
-  options.potts = 4;
+  options.min_variance = 4e-4;
+  options.potts = 3;
+  options.outliers = true;
+  options.tolerance = 1e-5;
 }
 
 void microscopy(UnshadeSettings& settings, UnshadeOptions& options) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sfumato/unshade.hpp"
+#include "shading/layers.hpp"
 #include "shading/pairwise.hpp"
 
 namespace sfumato {
@@ -45,6 +46,7 @@ struct UnshadeSettings {
 
   /// Whether coarse grain makes the priors stiffer than `scale` alone would.
   bool follows_grain = false;
+  ShadowOptions shadows{.edge_length = 0.003, .slope = 1.5};
   /// See `ThinPlate`.
   double reach = 0;
   /// The tint is smoothed over this many times `scale`. If unset, only shadows have one.

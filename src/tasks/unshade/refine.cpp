@@ -22,7 +22,7 @@ Plane margin_of(const Plane& shading, const Plane& weights) {
   const double cell = layout.finest_spacing();
   const Plane bend = compute([](float value, float blurred) { return std::abs(value - blurred); }, shading,
                              blur(shading, knob("MS", 2) * cell));
-  const float a = knob("MA", 4), b = knob("MB", 0.025);
+  const float a = knob("MA", 5), b = knob("MB", 0.02);
   return compute([=](float value, float weight) { return weight > 0 ? std::max(0.0F, a * (value - b)) : 0; },
                  blur(dilate(bend, knob("MD", 2) * cell), cell), weights);
 }
@@ -58,7 +58,7 @@ Image refine(const Selection& selection, const Estimate& estimate, const Unshade
   Plane carried(coarse);
   smooth(solver, surface, clear, knob("CL", 2) * coarse.finest_spacing(), carried, monitor);
   const auto grain = static_cast<float>(
-      knob("RG", 6) *
+      knob("RG", 9) *
       quantile(compute([](float a, float b) { return std::abs(a - b); }, surface, carried), clear, 0.7));
   combine(1, shading, 1, carried);
   guide.push_back(std::move(carried));

@@ -145,7 +145,7 @@ void start(const UnshadeSettings& settings, const ModelOptions& options, bool fi
 
   ConjugateGradients solver(layout);
   if (!find_regions) {
-    const double length = std::min(options.layers.length, knob("BLUR", 0.016) * layout.extent());
+    const double length = std::min(options.layers.length, knob("BLUR", 0.011) * layout.extent());
     return smooth(solver, average(samples.channels), samples.weights, length, shading, monitor);
   }
   PrintedRegions printed = find_printed_regions(samples);
