@@ -25,7 +25,7 @@
 namespace sfumato {
 
 enum class Preset {
-  automatic,   ///< "auto": picks one of the next six from the data.
+  automatic,   ///< "auto": picks photo, document, texture, mri or microscopy from the data.
   photo,       ///< Only clear, broad fall-off goes; the scene's own light stays.
   document,    ///< Pages, keeping their pictures, boxes and marks.
   texture,     ///< Fall-off and cast shadows on a surface that looks alike everywhere.

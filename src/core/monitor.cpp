@@ -27,11 +27,13 @@ void Monitor::record(double energy) {
 
 void Monitor::stop(StopReason reason) {
   if (!reason_) reason_ = reason;
+  cancelled_ = reason_ == StopReason::cancelled;
 }
 
 bool Monitor::cancelled() {
-  if (progress_ && Clock::now() - reported_ >= std::chrono::milliseconds(50)) report();
-  return reason_ == StopReason::cancelled;
+  if (progress_ && std::this_thread::get_id() == owner_ && Clock::now() - reported_ >= std::chrono::milliseconds(50))
+    report();
+  return cancelled_;
 }
 
 void Monitor::report() {

@@ -1,8 +1,10 @@
 // Keeps a solver's `Summary`, and talks to the progress callback.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <optional>
+#include <thread>
 
 #include "sfumato/summary.hpp"
 
@@ -15,7 +17,9 @@ class Monitor {
   /// Adds `offset` to every energy reported, for solvers that work in other units than their caller.
   void set_energy_offset(double offset) { offset_ = offset; }
   /// The energy before the first iteration.
-  void start(double energy) { summary_.energy = energy + offset_; }
+  void start(double energy) {
+    if (!cancelled_) summary_.energy = energy + offset_;
+  }
   /// Ends an iteration.
   void record(double energy);
   /// The first reason given stands.
@@ -24,7 +28,8 @@ class Monitor {
   [[nodiscard]] bool done() const { return reason_ || summary_.iterations >= max_iterations_; }
   [[nodiscard]] int iterations() const { return summary_.iterations; }
   [[nodiscard]] int max_iterations() const { return max_iterations_; }
-  /// For inner loops, which may ask as often as they like: the callback runs only if it is due.
+  /// For inner loops, which may ask as often as they like and from any thread: the callback runs only if it is due, and
+  /// only on the thread that made the monitor.
   [[nodiscard]] bool cancelled();
 
   [[nodiscard]] Summary summary() const;
@@ -39,6 +44,8 @@ class Monitor {
   double offset_ = 0;
   Summary summary_;
   std::optional<StopReason> reason_;
+  std::atomic<bool> cancelled_ = false;
+  std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point started_ = Clock::now();
   Clock::time_point reported_ = started_;
 };

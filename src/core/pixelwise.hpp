@@ -43,6 +43,7 @@ void add(double constant, Plane& plane);
 [[nodiscard]] double sum(const Plane& plane);
 /// Zero if there is no weight.
 [[nodiscard]] double weighted_mean(const Plane& values, const Plane& weights);
+[[nodiscard]] double variance(const Plane& values, const Plane& weights);
 
 /// The value that `share` of them lie below. Zero if there are none.
 [[nodiscard]] double quantile(std::vector<float> values, double share);

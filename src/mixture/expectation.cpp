@@ -66,7 +66,8 @@ class Block {
     }
     const float* inliers = prior_.inliers != nullptr ? prior_.inliers->at(run) : zero_run.data();
     for (std::size_t x = 0; x < run.padded; x += lanes) {
-      const Vector outlier = hn::IfThenElse(load(inliers + x) > zero(), splat(std::numeric_limits<float>::lowest()), splat(prior_.outlier));
+      const Vector outlier = hn::IfThenElse(load(inliers + x) > zero(), splat(std::numeric_limits<float>::lowest()),
+                                            splat(prior_.outlier));
       store(outlier, scale() + x);
       store(outlier, log_density() + x);
     }
@@ -272,12 +273,13 @@ HWY_EXPORT(expect_chunk);
 HWY_EXPORT(describe_chunk);
 
 Expectation run_expectation(const Samples& samples, std::span<const Gaussian> gaussians, const Plane* shading,
-                            GreyResponse* response, const LabelPrior& prior) {
+                            GreyResponse* response, const LabelPrior& prior, Monitor* monitor) {
   std::vector<double> centres;
   for (const Gaussian& gaussian : gaussians) centres.insert(centres.end(), gaussian.mean.begin(), gaussian.mean.end());
   Moments moments(samples.channels.size(), std::move(centres));
   const std::vector<double> sums =
       sum_chunks(samples.layout(), moments.sums().size() + 1, [&](const Chunk& chunk, std::span<double> share) {
+        if (monitor != nullptr && monitor->cancelled()) return;
         HWY_DYNAMIC_DISPATCH(expect_chunk)(chunk, samples, gaussians, shading, response, prior, share);
       });
   std::copy(sums.begin(), sums.end() - 1, moments.sums().begin());
@@ -286,13 +288,13 @@ Expectation run_expectation(const Samples& samples, std::span<const Gaussian> ga
 
 }  // namespace
 
-Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians) {
-  return run_expectation(samples, gaussians, nullptr, nullptr, {});
+Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians, Monitor* monitor) {
+  return run_expectation(samples, gaussians, nullptr, nullptr, {}, monitor);
 }
 
 Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians, const Plane& shading,
-                   GreyResponse& response, const LabelPrior& prior) {
-  return run_expectation(samples, gaussians, &shading, &response, prior);
+                   GreyResponse& response, const LabelPrior& prior, Monitor* monitor) {
+  return run_expectation(samples, gaussians, &shading, &response, prior, monitor);
 }
 
 void describe(const Samples& samples, std::span<const Gaussian> gaussians, MixtureOutput output, Image& out) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/fractions.hpp"
+#include "core/monitor.hpp"
 #include "core/plane.hpp"
 #include "core/samples.hpp"
 #include "mixture/gaussians.hpp"
@@ -45,11 +46,13 @@ struct Expectation {
   Moments moments;
 };
 
-[[nodiscard]] Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians);
+/// With a `monitor`, the pass can be cancelled, and its result then means nothing.
+[[nodiscard]] Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians,
+                                 Monitor* monitor = nullptr);
 
 /// The same for the samples less `shading` in every channel.
 [[nodiscard]] Expectation expect(const Samples& samples, std::span<const Gaussian> gaussians, const Plane& shading,
-                                 GreyResponse& response, const LabelPrior& prior = {});
+                                 GreyResponse& response, const LabelPrior& prior = {}, Monitor* monitor = nullptr);
 
 /// Fills `out`, which has the samples' grid and the type and channels that `output` names.
 void describe(const Samples& samples, std::span<const Gaussian> gaussians, MixtureOutput output, Image& out);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/monitor.hpp"
 #include "core/option_table.hpp"
@@ -73,13 +74,15 @@ MixtureResult fit_mixture(const ImageView& points, const MixtureOptions& options
                                       : seed_mixture(samples, nullptr, seeding, monitor);
     floor_covariances(min_variance, mixture);
 
-    Expectation expectation = expect(samples, prepare(mixture));
+    Expectation expectation = expect(samples, prepare(mixture), &monitor);
     monitor.set_energy_offset(samples.count * energy_offset(samples.units));
     monitor.start(expectation.energy);
     while (!monitor.done()) {
       const double before = expectation.energy;
-      mixture = maximize(expectation.moments, min_variance);
-      expectation = expect(samples, prepare(mixture));
+      Mixture next = maximize(expectation.moments, min_variance);
+      expectation = expect(samples, prepare(next), &monitor);
+      if (monitor.cancelled()) break;
+      mixture = std::move(next);
       monitor.record(expectation.energy);
       if (std::abs(before - expectation.energy) < options.tolerance * samples.count)
         monitor.stop(StopReason::converged);

@@ -12,10 +12,11 @@ namespace sfumato {
 
 void fit_shading(const Samples& samples, FieldStep& step, const FitOptions& options, ShadingState& state,
                  Monitor& monitor) {
+  if (monitor.cancelled()) return;
   GreyResponse response(samples.layout(), state.mixture.components());
   ShadingState trial{{}, Plane(samples.layout())};
   const auto evaluate = [&](const ShadingState& at) {
-    Expectation expectation = expect(samples, prepare(at.mixture), at.shading, response);
+    Expectation expectation = expect(samples, prepare(at.mixture), at.shading, response, {}, &monitor);
     expectation.energy += step.prior_energy(at.shading);
     return expectation;
   };
@@ -30,6 +31,7 @@ void fit_shading(const Samples& samples, FieldStep& step, const FitOptions& opti
         maximize(shift_moments(current.moments, samples, response.responsibilities, state.shading, trial.shading),
                  options.min_variance);
     Expectation next = evaluate(trial);
+    if (monitor.cancelled()) break;
 
     const double gain = current.energy - next.energy;
     const bool kept = gain >= 0;

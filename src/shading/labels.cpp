@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/filters.hpp"
-#include "core/knob.hpp"
 #include "core/pixelwise.hpp"
 
 namespace sfumato {
@@ -32,7 +31,7 @@ Labels::Labels(const Samples& samples, const RegionMap& regions, const LabelOpti
 LabelPrior Labels::prior() const {
   LabelPrior prior{.bias = bias_, .region_of = regions_.of_component};
   if (!regions_.labels.empty()) prior.regions = &regions_.labels;
-  if (!regions_.sure.empty() && knob("INL", 1)) prior.inliers = &regions_.sure;
+  if (!regions_.sure.empty()) prior.inliers = &regions_.sure;
   if (!weights_.empty()) prior.weights = &weights_;
   // A tenth of the pixels, spread over two units in each channel.
   if (options_.outliers) prior.outlier = std::log(0.1F) - static_cast<float>(samples_.channels.size()) * std::log(2.0F);
@@ -41,8 +40,8 @@ LabelPrior Labels::prior() const {
 
 void Labels::update(const Fractions& responsibilities) {
   if (options_.potts == 0) return;
-  const auto potts = static_cast<float>(options_.potts * std::min(1.0, ++updates_ / knob("RAMP", 3)));
- const float pur = knob("PUR", 4);
+  // At full strength from the start, it would freeze the labels that the uncorrected image suggests.
+  const auto potts = static_cast<float>(options_.potts * std::min(1.0, ++updates_ / 3.0));
   fill(0, agreement_);
   for (std::size_t k = 0; k < responsibilities.columns(); ++k) {
     if (bias_.size() == k) bias_.emplace_back(samples_.layout());
@@ -59,8 +58,7 @@ void Labels::update(const Fractions& responsibilities) {
   // The floor keeps the responsibilities, which are stored times these weights, precise enough to read back.
   assign(
       weights_,
-      [potts, pur](float weight, float agreement) {
- if (pur != 4) return weight * (0.01F + 0.99F * std::pow(agreement / potts, pur));
+      [potts](float weight, float agreement) {
         const float square = agreement * agreement / (potts * potts);
         return weight * (0.01F + 0.99F * square * square);
       },

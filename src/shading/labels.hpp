@@ -14,7 +14,7 @@ struct RegionMap {
   /// From 0 to `count` - 1. Empty if the image is one region.
   Plane labels{};
   std::size_t count = 1;
-  /// Positive where the label is sure enough to start a mixture from. Empty if it is everywhere.
+  /// Positive where the label is sure: mixtures start from those pixels, and none is an outlier. May be empty.
   Plane sure{};
   /// The region of each component.
   std::vector<float> of_component{};

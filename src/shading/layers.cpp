@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 
 #include "continuous/differences.hpp"
 #include "continuous/laplacian.hpp"
 #include "core/filters.hpp"
-#include "core/knob.hpp"
 #include "core/pixelwise.hpp"
 
 namespace sfumato {
@@ -39,6 +37,13 @@ void spend_force(const DataTerm& data, const EdgePlanes* edges, const Plane& ste
   if (edges != nullptr) subtract_laplacian(*edges, step, data.force);
 }
 
+// How much stiffer than usual the prior should be, where usual is noise of 10 % and a shading of 7 %. Noisier data
+// deserve less trust, and a fainter shading is more likely the surface's own.
+double doubt(double stiffness, double shading_variance) {
+  const double faintness = shading_variance > 0 ? std::sqrt(0.005 / (shading_variance + 1e-4)) : 1;
+  return std::pow(100 / stiffness, 0.7) * faintness;
+}
+
 }  // namespace
 
 double gamma_for_length(Prior prior, double length, double stiffness) {
@@ -51,7 +56,7 @@ Layers::Layers(const Samples& samples, const RegionMap& regions, Pairwise* pairw
     : samples_(samples), regions_(regions), pairwise_(pairwise), options_(options), step_(samples.layout()) {
   const Layout& layout = samples.layout();
   options_.jumps = options.jumps && regions.count > 1;
-  flat_length_ = knob("L0", 0.015) * layout.extent();
+  flat_length_ = 0.015 * layout.extent();
   if (options.prior != Prior::thin_plate || options.shadows || options_.jumps) {
     solver_.emplace(layout);
     edges_ = make_edge_planes(layout);
@@ -59,7 +64,7 @@ Layers::Layers(const Samples& samples, const RegionMap& regions, Pairwise* pairw
   if (options.prior != Prior::thin_plate) return;
   // The size at which the two parts of the prior together match the data.
   const double finest = std::max(options.length, std::cbrt(options.length * options.length * options.reach));
-  plate_.emplace(layout, knob("KNOT", 1.5) * finest, options.reach);
+  plate_.emplace(layout, 1.5 * finest, options.reach);
   if (dot(shading, shading) == 0) return;
   Plane force = compute([](float value, float weight) { return value * weight; }, shading, samples.weights);
   plate_->minimize({samples.weights, force}, nullptr, std::pow(solver_ ? 0.15 * layout.extent() : options.length, 4),
@@ -74,16 +79,16 @@ Plane Layers::sharp_layer(const Plane& shading) const {
 }
 
 double Layers::final_flat_length() const {
-  return plate_ ? knob("LF", 0.3) * samples_.layout().extent() : options_.length;
+  return plate_ ? 0.3 * samples_.layout().extent() : options_.length;
 }
 
 void Layers::weigh_edges(const Plane& sharp) {
   const Layout& layout = sharp.layout();
   if (options_.shadows) {
-    flat_length_ = std::min(knob("GROW", 1.6) * flat_length_, final_flat_length());
+    flat_length_ = std::min(1.6 * flat_length_, final_flat_length());
     const auto supple = static_cast<float>(std::min(1.0, std::pow(options_.shadows->edge_length / flat_length_, 2)));
     const auto threshold = static_cast<float>(options_.shadows->slope);
-    const Plane slope = broad_slope(sharp, knob("WIN", 0.008) * layout.extent());
+    const Plane slope = broad_slope(sharp, 0.008 * layout.extent());
     const EdgePlanes full = uniform_edges(layout, stiffness_ * flat_length_ * flat_length_);
     for (std::size_t axis = 0; axis < layout.axes(); ++axis) {
       assign(
@@ -121,8 +126,7 @@ void Layers::improve_sharp(const DataTerm& data, Plane& shading, Monitor& monito
     // The pairwise edges act on the step, not on the layer, so give back what the solver will take off for them.
     subtract_laplacian(pairwise_->edges(), compute([](float value) { return -value; }, sharp), data.force);
   }
-  solver_->minimize(data, pairwise_ != nullptr ? both : edges_, sharp, shading, {.tolerance = knob("CGT", 1e-3)},
-                    monitor);
+  solver_->minimize(data, pairwise_ != nullptr ? both : edges_, sharp, shading, {.tolerance = 1e-3}, monitor);
   if (!plate_) return;
 
   // Whatever the smooth layer can hold more cheaply passes to it. Without this the two would trade very slowly.
@@ -135,13 +139,7 @@ void Layers::improve_sharp(const DataTerm& data, Plane& shading, Monitor& monito
 void Layers::improve(const DataTerm& data, const Plane& shading, Plane& next, Monitor& monitor) {
   stiffness_ = std::max(sum(data.weights) / samples_.count, 1e-12);
   gamma_ = options_.gamma.value_or(gamma_for_length(options_.prior, options_.length, stiffness_));
-  if (options_.reach > 0) {
-    const Plane sq = compute([](float v) { return v * v; }, shading);
-    const double m = weighted_mean(shading, samples_.weights);
-    const double var = weighted_mean(sq, samples_.weights) - m * m;
-    if (knob("V", 0)) fprintf(stderr, "W %g sd %g\n", stiffness_, std::sqrt(var));
-    gamma_ *= std::pow(100 / stiffness_, knob("AW", 0.7)) * (var > 0 ? std::pow(0.005 / (var + 1e-4), knob("AR", 0.5)) : 1);
-  }
+  if (options_.follows_evidence && !options_.gamma) gamma_ *= doubt(stiffness_, variance(shading, samples_.weights));
   const EdgePlanes* pairs = pairwise_ != nullptr ? &pairwise_->edges() : nullptr;
   if (pairwise_ != nullptr) pairwise_->update(shading, stiffness_ * options_.flatness * options_.flatness, data.force);
   copy(shading, next);

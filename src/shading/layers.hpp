@@ -27,6 +27,8 @@ struct LayerOptions {
   /// If unset, it follows the weight of the data, so that the prior smooths over `length`.
   std::optional<double> gamma{};
   double length = 1;
+  /// Whether noise stiffens the prior and a strong shading relaxes it.
+  bool follows_evidence = false;
   double epsilon = 1e-3;
   /// See `ThinPlate`.
   double reach = 0;

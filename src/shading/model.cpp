@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/knob.hpp"
 #include "core/pixelwise.hpp"
 #include "mixture/seeding.hpp"
 #include "shading/joint_step.hpp"
@@ -101,21 +100,19 @@ void fit_reweighted(const ModelOptions& options, Model& model, Monitor& monitor)
   Expectation expectation = expect(samples, prepare(mixture), shading, response, labels.prior());
   monitor.start(expectation.energy);
   while (!monitor.done()) {
-    layers.improve(eliminate_means(prepare(mixture), expectation.moments, layers.settled() ? 1e-4 : knob("DAMP", 1e-4), response), shading, next, monitor);
+    layers.improve(eliminate_means(prepare(mixture), expectation.moments, 1e-4, response), shading, next, monitor);
     if (monitor.cancelled()) break;
     mixture = maximize(shift_moments(expectation.moments, samples, response.responsibilities, shading, next),
                        options.min_variance);
     std::swap(shading, next);
     if (tint) tint->update(response.responsibilities, mixture, model.regions, layers.sharp_layer(shading), monitor);
     labels.update(response.responsibilities);
-    expectation = expect(samples, prepare(mixture), shading, response, labels.prior());
+    expectation = expect(samples, prepare(mixture), shading, response, labels.prior(), &monitor);
+    if (monitor.cancelled()) break;
     monitor.record(expectation.energy + layers.energy(shading));
 
     combine(1, shading, -1, next);
-    const double drift = weighted_mean(next, samples.weights);
-    assign(
-        next, [](float move) { return move * move; }, next);
-    const double moved = layers.stiffness() * (weighted_mean(next, samples.weights) - drift * drift) / 2;
+    const double moved = layers.stiffness() * variance(next, samples.weights) / 2;
     if (layers.settled() && moved <= options.tolerance) monitor.stop(StopReason::converged);
   }
   model.gamma = monitor.iterations() > 0 ? layers.gamma()

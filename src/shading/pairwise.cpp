@@ -1,6 +1,7 @@
 #include "shading/pairwise.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "continuous/laplacian.hpp"
@@ -9,10 +10,23 @@
 
 namespace sfumato {
 
+namespace {
+
+double usual_step(const Plane& brightness, const Plane& weights) {
+  double step = 0;
+  for (std::size_t axis = 0; axis < weights.layout().axes(); ++axis) {
+    step = std::max(step, quantile(compute([](float value) { return std::abs(value); }, difference(brightness, axis)),
+                                   weights, 0.7));
+  }
+  return step;
+}
+
+}  // namespace
+
 Pairwise::Pairwise(Plane brightness, const std::vector<Plane>& colours, const Plane& weights,
                    const PairwiseOptions& options)
     : brightness_(std::move(brightness)),
-      brightness_step_(options.brightness_step),
+      brightness_step_(std::min(options.brightness_step, std::max(25 * usual_step(brightness_, weights), 0.025))),
       colour_change_(make_edge_planes(weights.layout())),
       edges_(make_edge_planes(weights.layout())) {
   const Plane grey = average(colours);

@@ -14,6 +14,7 @@ namespace sfumato {
 struct PairwiseOptions {
   /// Steps between neighbours that suggest paint.
   double colour_step = 1;
+  /// Less on an image whose brightness is nearly everywhere level, as in a drawing.
   double brightness_step = 1;
 };
 

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <numeric>
 #include <optional>
 #include <utility>
 
 #include "core/filters.hpp"
-#include "core/knob.hpp"
 #include "core/pixelwise.hpp"
 #include "discrete/merging.hpp"
 
@@ -37,38 +35,53 @@ Plane step_across(const Plane& plane, std::size_t axis) {
   return step;
 }
 
-// How much each edge looks like print: a step that stands out from those before and after it more than the crispest
-// shadow's would, or a change of colour too great for the change in brightness.
+// The slope that goes on well beyond both sides of each edge.
+Plane lasting_slope(const Plane& step, std::size_t axis) {
+  const Plane wide = blur(step, 4 * step.layout().finest_spacing());
+  return compute([](float on, float back) { return on * back > 0 ? std::min(std::abs(on), std::abs(back)) : 0.0F; },
+                 shifted(wide, axis, 10), shifted(wide, axis, -10));
+}
+
+// How much each edge looks like print: a step that stands out from those around it more than the crispest shadow's
+// would (a Gaussian edge of 1.5 pixels), or a step in colour too great for the step in brightness.
 Plane print_strength(const std::vector<Plane>& channels, std::size_t axis) {
   std::vector<Plane> steps;
+  steps.reserve(channels.size());
   for (const Plane& channel : channels) steps.push_back(step_across(channel, axis));
   const Plane grey = average(steps);
   Plane sharp(grey.layout());
   Plane coloured(grey.layout());
-  const float k1 = knob("K1", 1.4), k2 = knob("K2", 3.5), kc = knob("KC", 0.3), cw = knob("CW", 2),
-              gw = knob("GW", 0.05), cap = knob("CAP", 0.25);
-  for (const Plane& step : steps) {
+  for (Plane& step : steps) {
     assign(
         sharp,
-        [=](float most, float here, float near, float far) {
-          return std::max(most, std::abs(here) - std::min(k1 * std::abs(near), k2 * std::abs(far)));
+        [](float most, float here, float near, float far) {
+          return std::max(most, std::abs(here) - std::min(1.4F * std::abs(near), 3.5F * std::abs(far)));
         },
         sharp, step, mean_of_neighbours(step, axis, 1), mean_of_neighbours(step, axis, 2));
-    const Plane cast = compute([](float here, float common) { return here - common; }, step, grey);
-    const float kf = knob("KF", 1.5);
-    assign(coloured, [=](float most, float here, float far, float common) { return std::max(most, std::abs(here) - std::max(kf * std::abs(far), kc * std::abs(common))); },
-           coloured, cast, mean_of_neighbours(cast, axis, 3), grey);
+    combine(-1, grey, 1, step);
+    // Cameras blur colour over a few pixels.
+    assign(
+        coloured,
+        [](float most, float here, float far, float common) {
+          return std::max(most, std::abs(here) - std::max(1.5F * std::abs(far), 0.3F * std::abs(common)));
+        },
+        coloured, step, mean_of_neighbours(step, axis, 3), grey);
   }
-  // The last term makes penumbras merge late, once the print on either side has formed whole borders.
   return compute(
-      [=](float edge, float colour, float slope) { return std::min(edge + cw * colour, cap) + gw * std::abs(slope); },
-      sharp, coloured, grey);
+      [](float edge, float colour, float slope, float lasting) {
+        // Closing turns a slope under text into stairs, each as high as the slope is over a line.
+        const float print = std::clamp(edge + 2 * colour - 10 * lasting, 0.0F, 0.25F);
+        // Penumbras merge late, once the print on either side has formed whole borders.
+        return print + 0.05F * std::abs(slope);
+      },
+      sharp, coloured, grey, lasting_slope(grey, axis));
 }
 
 Regions split(const Samples& surface) {
   EdgePlanes strengths;
-  for (std::size_t axis = 0; axis < surface.layout().axes(); ++axis) strengths[axis] = print_strength(surface.channels, axis);
-  return merge_regions(strengths, knob("TAU", 0.06));
+  for (std::size_t axis = 0; axis < surface.layout().axes(); ++axis)
+    strengths[axis] = print_strength(surface.channels, axis);
+  return merge_regions(strengths, 0.06F);
 }
 
 // Two pixels near each other, on either side of a border.
@@ -157,7 +170,7 @@ Border known_border(const Region& region, const std::vector<Region>& regions, st
 bool is_shadow(const Region& region, const std::vector<float>& offset) {
   const auto [low, high] = std::minmax_element(offset.begin(), offset.end());
   const float depth = std::abs(*low + *high) / 2;
-  return region.at_margin && depth < knob("DEPTH", 1.8) && *high - *low < knob("SC0", 0.08) + knob("SC1", 0.4) * depth;
+  return region.at_margin && depth < 1.8 && *high - *low < 0.08 + 0.4 * depth;
 }
 
 // Spreads from the paper, largest regions first. Returns how many numbers were given out.
@@ -177,12 +190,12 @@ std::size_t number_flat_regions(std::vector<Region>& regions, const Samples& sur
     for (Region* region : order) {
       if (region->number || region->crossings.empty()) continue;
       const Border border = known_border(*region, regions, surface.channels.size(), surface.layout().axes());
-      const bool like_paper = std::all_of(border.offset.begin(), border.offset.end(),
-                                          [](float value) { return std::abs(value) < knob("LIKE", 0.04); });
+      const bool like_paper =
+          std::all_of(border.offset.begin(), border.offset.end(), [](float value) { return std::abs(value) < 0.04; });
       if (border.length > 0.2 && (like_paper || is_shadow(*region, border.offset))) {
         region->number = 0;
         region->offset = paper.offset;
-      } else if (count < max_regions && border.length > knob("BL", 1.0) && border.unevenness < knob("RIM", 0.07)) {
+      } else if (count < max_regions && border.length > 1.0 && border.unevenness < 0.07) {
         region->number = count++;
         region->offset = border.offset;
       }
@@ -201,8 +214,7 @@ PrintedRegions find_printed_regions(const Samples& surface) {
                                  float weight) { return highest == lowest && weight > 0 ? label : -1; },
                               parts.labels, dilate(parts.labels, layout.finest_spacing()),
                               erode(parts.labels, layout.finest_spacing()), surface.weights);
-  std::vector<Region> regions =
-      survey(surface, inner, parts.count, knob("AREA", 0.002) * static_cast<double>(layout.pixels()));
+  std::vector<Region> regions = survey(surface, inner, parts.count, 0.002 * static_cast<double>(layout.pixels()));
   PrintedRegions result{{}, clone(surface.channels)};
   if (std::none_of(regions.begin(), regions.end(), [](const Region& region) { return region.area > 0; })) return result;
 

@@ -48,7 +48,8 @@ void Tint::update(const Fractions& responsibilities, const Mixture& mixture, con
   const Layout& layout = samples_.layout();
   const Plane weights = spread(responsibilities, std::vector<float>(mixture.components(), 1), layout);
   const auto expected = [&](std::size_t channel) {
-    return compute([](float sum, float weight) { return sum / (weight + 1e-20F); }, spread(responsibilities, region_casts(mixture, regions, channel), layout), weights);
+    return compute([](float sum, float weight) { return sum / (weight + 1e-20F); },
+                   spread(responsibilities, region_casts(mixture, regions, channel), layout), weights);
   };
   fit(weights, expected, shadows, monitor);
 }
@@ -57,7 +58,8 @@ void Tint::start(const Plane& shadows, Monitor& monitor) {
   fit(samples_.weights, nullptr, shadows, monitor);
 }
 
-void Tint::fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows, Monitor& monitor) {
+void Tint::fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows,
+               Monitor& monitor) {
   const Layout& layout = samples_.layout();
   const Plane grey = average(samples_.channels);
   Plane depth;

@@ -36,7 +36,8 @@ class Tint {
 
  private:
   /// `expected` gives the surface's own distance from grey in a channel, or nothing if that is the same everywhere.
-  void fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows, Monitor& monitor);
+  void fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows,
+           Monitor& monitor);
 
   Samples& samples_;
   TintOptions options_;

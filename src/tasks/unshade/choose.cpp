@@ -1,6 +1,31 @@
 #include "tasks/unshade/choose.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "core/filters.hpp"
+#include "core/pixelwise.hpp"
+#include "core/resample.hpp"
+#include "tasks/unshade/estimate.hpp"
+#include "tasks/unshade/start.hpp"
+
 namespace sfumato {
+namespace {
+
+// How far apart the darkest and brightest tenths of about 8 x 8 patches are, by the mean of `values` in each. With an
+// offset, by the logarithm of the mean plus that.
+double spread(const Plane& values, const Image& weights, std::optional<float> offset) {
+  const Image image = to_image({&values, 1}, weights.grid());
+  const Reduced patches =
+      reduce({.colours = image.view(), .weights = weights.view()}, Transfer::linear, reduced_grid(image.grid(), 64));
+  Plane means = std::move(to_planes(patches.light)[0]);
+  if (offset)
+    assign(
+        means, [&](float mean) { return std::log(mean + *offset); }, means);
+  return quantile(means, patches.weights, 0.9) - quantile(means, patches.weights, 0.1);
+}
+
+}  // namespace
 
 std::optional<Preset> preset_by_form(const ImageView& image, const UnshadeOptions& options,
                                      const UnshadeInputs& inputs) {
@@ -11,8 +36,35 @@ std::optional<Preset> preset_by_form(const ImageView& image, const UnshadeOption
   return colours == 1 && inputs.mask ? Preset::mri : Preset::microscopy;
 }
 
-Preset preset_by_content(const Observation&, const UnshadeSettings&) {
-  return Preset::document;
+Preset preset_by_content(const Observation& observation, const UnshadeSettings& settings) {
+  const Samples samples = log_samples(observation, settings.black);
+  const Plane& weights = samples.weights;
+  const Plane grey = average(samples.channels);
+  const Plane closed = take_surface(settings, grey, weights);
+  const Plane ink = compute([](float surface, float value) { return surface - value; }, closed, grey);
+  const double radius = surface_radius(settings, samples.layout());
+
+  // A texture has the same contrast and hue everywhere, whatever the light. Those of the scoreboard vary by under
+  // 0.7, and photographs by over 1.4.
+  const Image cover = to_image({&weights, 1}, observation.grid);
+  const Plane contrast =
+      compute([](float value, float around) { return std::abs(value - around); }, grey, blur(grey, radius / 2));
+  double variety = spread(contrast, cover, 0.02F) + spread(ink, cover, 0.05F);
+  if (samples.channels.size() == 3) {
+    variety +=
+        spread(compute([](float green, float common) { return 1.5F * (green - common); }, samples.channels[1], grey),
+               cover, {});
+  }
+  if (variety < 1) return Preset::texture;
+
+  // A page is mostly smooth once its ink is closed over, and has ink on the smooth part.
+  const Plane smooth = compute([](float value, float around) { return std::abs(value - around) < 0.04F ? 1.0F : 0.0F; },
+                               closed, blur(closed, radius));
+  const double paper = weighted_mean(smooth, weights);
+  const double written = weighted_mean(
+      compute([](float even, float depth) { return depth > 0.7F ? even : 0.0F; }, smooth, dilate(ink, radius)),
+      weights);
+  return (paper > 0.67 && written > 0.22) || (paper > 0.88 && written > 0.03) ? Preset::document : Preset::photo;
 }
 
 }  // namespace sfumato

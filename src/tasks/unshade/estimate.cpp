@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/filters.hpp"
-#include "core/knob.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
 #include "core/sample_type.hpp"
@@ -28,12 +27,13 @@ ModelOptions model_options(const UnshadeSettings& settings, const Samples& sampl
   LayerOptions& layers = options.layers;
   layers.prior = *given.prior;
   if (given.gamma) layers.gamma = *given.gamma * gamma_unit(*given.prior, samples.units);
-  layers.length = given.scale.value_or(0.03) * extent * std::pow(grain, knob("AL", 0.4));
+  layers.length = given.scale.value_or(0.03) * extent * std::pow(grain, 0.4);
   layers.epsilon = *given.epsilon / samples.units.unit;
+  layers.follows_evidence = settings.follows_evidence;
   layers.reach = settings.reach * extent;
   if (*given.shadows) {
-    layers.shadows = {.edge_length = knob("LE", settings.shadows.edge_length) * extent * std::pow(grain, knob("AE", 0.5)),
-                      .slope = knob("SLOPE", settings.shadows.slope) / extent * std::pow(grain, knob("AS", 0.4))};
+    layers.shadows = {.edge_length = settings.shadows.edge_length * extent * std::pow(grain, 0.5),
+                      .slope = settings.shadows.slope / extent * std::pow(grain, 0.4)};
   }
   layers.flatness = *given.flatness * extent;
   layers.jumps = *given.region_jumps;
@@ -57,11 +57,11 @@ Samples clone(const Samples& samples) {
 // Under the multiplicative model, colour is judged on a slightly blurred image with its blacks raised, where noise
 // doesn't pass for paint.
 Pairwise make_pairwise(const Samples& samples, const UnshadeSettings& settings) {
-  const double sigma = knob("PSG", 0.5) * samples.layout().finest_spacing();
+  const double sigma = 0.5 * samples.layout().finest_spacing();
   const bool logarithms = settings.model == ShadingModel::multiplicative;
   const Plane cover = blur(samples.weights, sigma);
   std::vector<Plane> colours;
-  const float lift = knob("PDK", 0.015);
+  constexpr float lift = 0.015F;
   for (const Plane& channel : samples.channels) {
     const Plane weighted =
         compute([=](float value, float weight) { return weight * (logarithms ? std::exp(value) : value); }, channel,
@@ -93,7 +93,9 @@ Estimate fit(Samples samples, const Grid& grid, double unit, const UnshadeInputs
   options.warm_up = !inputs.initial_shading;
   Model model{std::move(samples)};
   if (options.layers.flatness > 0) model.pairwise = make_pairwise(model.samples, settings);
-  take_surface(settings, model.samples);
+  if (settings.surface != Surface::plain) {
+    for (Plane& channel : model.samples.channels) channel = take_surface(settings, channel, model.samples.weights);
+  }
   if (inputs.regions) model.regions = load_regions(*inputs.regions, grid);
   if (inputs.initial_mixture)
     model.state.mixture = to_sample_units("initial_mixture", *inputs.initial_mixture, model.samples.units);

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/knob.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
 #include "core/resample.hpp"
@@ -142,9 +141,9 @@ void set_exposure(const Scene& scene, const UnshadeSettings& settings, bool inte
 
 double strength_for(const Estimate& estimate, const UnshadeSettings& settings) {
   if (settings.least_shading == 0) return *settings.options.strength;
-  const Plane square = compute([](float value) { return value * value; }, average(estimate.shading));
-  const double clarity =
-      std::pow(std::sqrt(weighted_mean(square, estimate.surface.weights)) / settings.least_shading, 8);
+  const double clarity = std::pow(
+      variance(average(estimate.shading), estimate.surface.weights) / (settings.least_shading * settings.least_shading),
+      4);
   return *settings.options.strength * clarity / (1 + clarity);
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/knob.hpp"
 #include "sfumato/error.hpp"
 
 namespace sfumato {
@@ -84,10 +83,10 @@ void object(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.start = Start::gradients;
   options.max_gain = 1000;
   options.prior = Prior::quadratic;
-  options.scale = 0.0012;
+  options.scale = 0.002;
   options.components = 5;
   options.min_variance = 1e-3;
-  options.flatness = 0.009;
+  options.flatness = 0.02;
   options.max_iterations = 4;
 }
 
@@ -95,6 +94,7 @@ void mri(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.fit_pixels = 1000000;
   settings.find_mask = true;
   settings.reach = 0.3;
+  settings.follows_evidence = true;
   settings.exposure = Exposure::unit;
   options.transfer = Transfer::linear;
   options.scale = 0.022;
@@ -148,16 +148,6 @@ UnshadeSettings resolve(const UnshadeOptions& given, Preset preset, const ImageV
   UnshadeOptions& options = settings.options;
   constexpr std::array presets{photo, document, texture, object, mri, microscopy, paper};
   presets.at(static_cast<std::size_t>(preset) - 1)(settings, options);
-  settings.fit_pixels = knob("FIT", settings.fit_pixels);
-  settings.black = knob("BLACK", settings.black);
-  settings.surface_radius = knob("RAD", settings.surface_radius);
-  settings.reach = knob("REACH", settings.reach);
-  settings.least_shading = knob("LEAST", settings.least_shading);
-  settings.refine = knob("REFINE", settings.refine);
-  settings.paint.colour_step = knob("TC", settings.paint.colour_step);
-  settings.paint.brightness_step = knob("TL", settings.paint.brightness_step);
-  if (settings.tint_scale) settings.tint_scale = knob("TS", *settings.tint_scale);
-  settings.start = (Start)knob("START", (int)settings.start);  // KNOB
   for (const OptionInfo& info : unshade_option_info()) {
     const OptionValue value = get_option(given, info.name);
     if (!std::holds_alternative<std::monostate>(value)) set_option(options, info.name, value);

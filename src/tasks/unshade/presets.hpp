@@ -46,6 +46,8 @@ struct UnshadeSettings {
 
   /// Whether coarse grain makes the priors stiffer than `scale` alone would.
   bool follows_grain = false;
+  /// See `LayerOptions`.
+  bool follows_evidence = false;
   ShadowOptions shadows{.edge_length = 0.003, .slope = 1.5};
   /// See `ThinPlate`.
   double reach = 0;

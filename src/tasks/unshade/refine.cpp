@@ -5,7 +5,6 @@
 
 #include "continuous/conjugate_gradients.hpp"
 #include "core/filters.hpp"
-#include "core/knob.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
 #include "core/resample.hpp"
@@ -20,11 +19,10 @@ constexpr std::size_t max_detail_pixels = std::size_t{1} << 24;
 Plane margin_of(const Plane& shading, const Plane& weights) {
   const Layout& layout = shading.layout();
   const double cell = layout.finest_spacing();
-  const Plane bend = compute([](float value, float blurred) { return std::abs(value - blurred); }, shading,
-                             blur(shading, knob("MS", 2) * cell));
-  const float a = knob("MA", 5), b = knob("MB", 0.02);
-  return compute([=](float value, float weight) { return weight > 0 ? std::max(0.0F, a * (value - b)) : 0; },
-                 blur(dilate(bend, knob("MD", 2) * cell), cell), weights);
+  const Plane bend =
+      compute([](float value, float blurred) { return std::abs(value - blurred); }, shading, blur(shading, 2 * cell));
+  return compute([](float value, float weight) { return weight > 0 ? std::max(0.0F, 5 * (value - 0.02F)) : 0; },
+                 blur(dilate(bend, 2 * cell), cell), weights);
 }
 
 ImageView thinned(ImageView view) {
@@ -56,10 +54,9 @@ Image refine(const Selection& selection, const Estimate& estimate, const Unshade
   ConjugateGradients solver(coarse);
   Monitor monitor(0);
   Plane carried(coarse);
-  smooth(solver, surface, clear, knob("CL", 2) * coarse.finest_spacing(), carried, monitor);
+  smooth(solver, surface, clear, 2 * coarse.finest_spacing(), carried, monitor);
   const auto grain = static_cast<float>(
-      knob("RG", 9) *
-      quantile(compute([](float a, float b) { return std::abs(a - b); }, surface, carried), clear, 0.7));
+      9 * quantile(compute([](float a, float b) { return std::abs(a - b); }, surface, carried), clear, 0.7));
   combine(1, shading, 1, carried);
   guide.push_back(std::move(carried));
 

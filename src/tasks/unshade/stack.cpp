@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/filters.hpp"
-#include "core/knob.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
 
@@ -85,7 +84,7 @@ std::pair<Plane, Plane> robust_mean(Frames frames) {
     fill(0, total);
     fill(0, sums);
     double weighted_level = 0;
-    const auto tolerance = static_cast<float>(round < 2 ? 1e3 : knob("CAUCHY", 0.2));
+    const auto tolerance = static_cast<float>(round < 2 ? 1e3 : 0.2);
     for (std::size_t t = 0; t < frames.light.size(); ++t) {
       assign(
           rest, [](float value, float common) { return value - common; }, frames.light[t], mean);

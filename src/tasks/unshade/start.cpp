@@ -8,7 +8,6 @@
 
 #include "continuous/laplacian.hpp"
 #include "core/filters.hpp"
-#include "core/knob.hpp"
 #include "core/pixelwise.hpp"
 #include "core/resample.hpp"
 #include "core/sample_type.hpp"
@@ -71,17 +70,17 @@ void keep_foreground(Samples& samples) {
   samples.count = sum(samples.weights);
 }
 
-void take_surface(const UnshadeSettings& settings, Samples& samples) {
-  if (settings.surface == Surface::plain) return;
-  const Layout& layout = samples.layout();
+double surface_radius(const UnshadeSettings& settings, const Layout& layout) {
   // Ink is a few pixels wide even on a small picture.
-  const double radius = std::max(settings.surface_radius * layout.extent(), 3 * layout.finest_spacing());
-  for (Plane& channel : samples.channels) {
-    assign(
-        channel, [](float value, float weight) { return weight > 0 ? value : -20; }, channel, samples.weights);
-    channel = dilate(channel, radius);
-    if (settings.surface == Surface::closed) channel = erode(channel, radius);
-  }
+  return std::max(settings.surface_radius * layout.extent(), 3 * layout.finest_spacing());
+}
+
+Plane take_surface(const UnshadeSettings& settings, const Plane& channel, const Plane& weights) {
+  const double radius = surface_radius(settings, channel.layout());
+  Plane surface =
+      dilate(compute([](float value, float weight) { return weight > 0 ? value : -20; }, channel, weights), radius);
+  if (settings.surface == Surface::closed) surface = erode(surface, radius);
+  return surface;
 }
 
 double grain_of(const Samples& samples, const Grid& grid) {
@@ -98,7 +97,7 @@ double grain_of(const Samples& samples, const Grid& grid) {
   filter(Blend::weighted_sum, std::array{tap, -2 * tap, tap}, rest, scratch);
   assign(
       rest, [](float value) { return std::abs(value); }, rest);
-  return std::clamp(quantile(rest, patches.weights, 0.5) / 0.02, knob("GMIN", 0.1), 5.0);
+  return std::clamp(quantile(rest, patches.weights, 0.5) / 0.02, 0.1, 5.0);
 }
 
 RegionMap load_regions(const ImageView& regions, const Grid& grid) {
@@ -145,7 +144,7 @@ void start(const UnshadeSettings& settings, const ModelOptions& options, bool fi
 
   ConjugateGradients solver(layout);
   if (!find_regions) {
-    const double length = std::min(options.layers.length, knob("BLUR", 0.011) * layout.extent());
+    const double length = std::min(options.layers.length, 0.011 * layout.extent());
     return smooth(solver, average(samples.channels), samples.weights, length, shading, monitor);
   }
   PrintedRegions printed = find_printed_regions(samples);

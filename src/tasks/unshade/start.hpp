@@ -10,8 +10,9 @@ namespace sfumato {
 /// Takes the weight from what is darker than Otsu's threshold: the air around a scanned body.
 void keep_foreground(Samples& samples);
 
-/// Replaces the samples by the surface that the preset names.
-void take_surface(const UnshadeSettings& settings, Samples& samples);
+/// One channel's surface, as the preset names it.
+[[nodiscard]] Plane take_surface(const UnshadeSettings& settings, const Plane& channel, const Plane& weights);
+[[nodiscard]] double surface_radius(const UnshadeSettings& settings, const Layout& layout);
 
 /// How much the brightness varies between patches a thirtieth of the image wide, where 1 is a usual texture.
 [[nodiscard]] double grain_of(const Samples& samples, const Grid& grid);
