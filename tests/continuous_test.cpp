@@ -7,6 +7,7 @@
 #include "continuous/conjugate_gradients.hpp"
 #include "continuous/differences.hpp"
 #include "continuous/primal_dual.hpp"
+#include "continuous/thin_plate.hpp"
 #include "support.hpp"
 
 namespace sfumato::test {
@@ -129,6 +130,53 @@ TEST(ConjugateGradients, NeedFewIterationsWhateverTheSizeAndSpacing) {
               10)
         << grid.pixels();
   }
+}
+
+TEST(Spline, ProjectingAndItsGramMatrixAgreeWithEvaluating) {
+  for_all_grids(4000, [](const Grid& grid, Random& random) {
+    const Layout layout(grid);
+    const Spline spline(layout, layout.extent() / 4, 200);
+    const Values coefficients = uniform(spline.size(), -1, 1, random);
+    const Values weights = uniform(grid.pixels(), 0, 1, random);
+    for_each_target([&] {
+      Plane field(layout);
+      spline.evaluate(coefficients, field);
+      Values values = to_values(field);
+      EXPECT_NEAR(inner(spline.project(to_plane(weights, grid)), coefficients), inner(values, weights), 1e-3);
+      Values gram(spline.size() * spline.size());
+      spline.add_gram(to_plane(weights, grid), {}, gram);
+      for (std::size_t i = 0; i < gram.size(); ++i)
+        gram[i] *= coefficients[i / spline.size()] * coefficients[i % spline.size()];
+      for (double& value : values) value *= value;
+      EXPECT_NEAR(mean(gram) * static_cast<double>(gram.size()), inner(values, weights), 1e-2);
+    });
+  });
+}
+
+TEST(ThinPlate, CarriesASlopeAcrossAHoleAndChargesForBending) {
+  const Grid grid({60, 45}, {1, 2});
+  const Layout layout(grid);
+  const auto fit = [&](const auto& surface, double stiffness, bool hole) {
+    Values target;
+    Values weights;
+    Values force;
+    for (int row = 0; row < 60; ++row) {
+      for (int column = 0; column < 45; ++column) {
+        target.push_back(surface(row + 0.5, 2 * column + 1.0));
+        weights.push_back(hole && column > 20 ? 0 : 1);
+        force.push_back(weights.back() * target.back());
+      }
+    }
+    ThinPlate plate(layout, 15, 5);
+    Plane forces = to_plane(force, grid);
+    Plane step(layout);
+    plate.minimize({to_plane(weights, grid), forces}, nullptr, stiffness, step);
+    EXPECT_LT(max_difference(to_values(plate.field()), target), 0.01);
+    return plate.energy(1);
+  };
+  EXPECT_NEAR(fit([](double y, double x) { return 0.01 * y - 0.02 * x; }, 1e5, true), 0, 1e-6);
+  // Second derivatives of 2e-4 along y, and of 1e-4 across, which counts twice.
+  EXPECT_NEAR(fit([](double y, double x) { return 1e-4 * y * (y + x); }, 1e-3, false), 2700 * (4e-8 + 2e-8) / 2, 2e-6);
 }
 
 TEST(PrimalDual, ShrinksAStepByTheKnownAmount) {

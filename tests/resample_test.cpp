@@ -43,10 +43,10 @@ TEST(Resample, ReducingAveragesTheSelectedPixelsOfEachCell) {
       sums[cell] += mask[i] * values[i];
       counts[cell] += mask[i];
     }
-    const Values found = to_values(reduce({view_of(values, grid), view_of(mask, grid)}, Transfer::linear, coarse));
+    const Values found =
+        to_values(reduce({view_of(values, grid), view_of(mask, grid)}, Transfer::linear, coarse).light);
     for (std::size_t cell = 0; cell < found.size(); ++cell) {
-      EXPECT_TRUE(counts[cell] == 0 ? std::isnan(found[cell])
-                                    : std::abs(found[cell] - sums[cell] / counts[cell]) < 1e-9);
+      EXPECT_TRUE(counts[cell] == 0 ? found[cell] == 0 : std::abs(found[cell] - sums[cell] / counts[cell]) < 1e-9);
     }
   });
 }
@@ -54,7 +54,8 @@ TEST(Resample, ReducingAveragesTheSelectedPixelsOfEachCell) {
 TEST(Resample, EnlargingReproducesAPlaneBetweenTheOuterCellCentres) {
   for_all_grids(9000, [](const Grid& grid, Random&) {
     const Grid coarse = reduced_grid(grid, 60);
-    const Field field{to_type(ramp(coarse, coarse), SampleType::float32, coarse), ShadingModel::additive};
+    const Field field{.values = to_type(ramp(coarse, coarse), SampleType::float32, coarse),
+                      .model = ShadingModel::additive};
     EXPECT_LT(max_difference(to_values(render_shading(field, grid)), ramp(grid, coarse)), 1e-5);
   });
 }

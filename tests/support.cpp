@@ -117,6 +117,19 @@ double spread_of_difference(const Values& a, const Values& b) {
   return std::sqrt(mean(squares));
 }
 
+Values times(Values values, double factor) {
+  for (double& value : values) value *= factor;
+  return values;
+}
+
+double decode(double value) {
+  return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+}
+
+double encode(double light) {
+  return light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
+}
+
 std::vector<Edge> edges_of(const Grid& grid) {
   std::vector<Edge> edges;
   std::size_t step = 1;

@@ -36,6 +36,11 @@ void for_each_target(const std::function<void()>& body);
 [[nodiscard]] double spread_of_difference(const Values& a, const Values& b);
 [[nodiscard]] double mean(const Values& values);
 
+[[nodiscard]] Values times(Values values, double factor);
+/// From sRGB to linear light, and back.
+[[nodiscard]] double decode(double value);
+[[nodiscard]] double encode(double light);
+
 struct Edge {
   std::size_t from;
   std::size_t to;

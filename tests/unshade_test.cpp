@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 
 #include "support.hpp"
@@ -14,24 +15,14 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
+constexpr std::array presets{Preset::automatic, Preset::photo, Preset::document,   Preset::texture,
+                             Preset::object,    Preset::mri,   Preset::microscopy, Preset::paper};
+
 UnshadeOptions with_preset(Preset preset) {
   UnshadeOptions options;
   options.preset = preset;
-  options.max_iterations = 5;
+  options.max_iterations = 3;
   return options;
-}
-
-double decode(double value) {
-  return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
-}
-
-double encode(double light) {
-  return light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
-}
-
-Values times(Values values, double factor) {
-  for (double& value : values) value *= factor;
-  return values;
 }
 
 std::string faulty_argument(const ImageView& image, const UnshadeOptions& options, const UnshadeInputs& inputs = {}) {
@@ -52,7 +43,8 @@ TEST(Unshade, RemovesASmoothFallOffByDefault) {
   const UnshadeResult result = unshade(view_of(scene.image, scene.grid, 3));
   Values found = to_values(render_shading(result.field, scene.grid));
   for (double& value : found) value = std::log(value);
-  const Values truth = times(scene.shading, 8);
+  Values truth(found.size());
+  for (std::size_t i = 0; i < truth.size(); ++i) truth[i] = 8 * scene.shading[i / result.field.values.channels()];
   EXPECT_LT(spread_of_difference(found, truth), 0.1 * spread_of_difference(truth, Values(truth.size())));
 }
 
@@ -67,17 +59,19 @@ TEST(Unshade, InputIsResultTimesShadingInEveryType) {
   for (const auto& [type, largest] : types) {
     const Image image = to_type(times(scene.image, largest), type, scene.grid, 3);
     const Values input = to_values(image);
-    for (const Preset preset : {Preset::automatic, Preset::paper}) {
+    for (const Preset preset : presets) {
       const UnshadeResult result = unshade(image.view(), with_preset(preset));
       ASSERT_EQ(result.image.type(), type);
-      const bool srgb = preset != Preset::paper && (type == SampleType::uint8 || type == SampleType::uint16);
-      EXPECT_EQ(result.field.transfer, srgb ? Transfer::srgb : Transfer::linear);
+      const bool as_given = preset == Preset::paper || preset == Preset::mri || preset == Preset::microscopy;
+      const bool srgb = !as_given && (type == SampleType::uint8 || type == SampleType::uint16);
+      EXPECT_EQ(result.options.transfer, srgb ? Transfer::srgb : Transfer::linear);
       const Values shading = to_values(render_shading(result.field, scene.grid));
       Values expected(input.size());
       for (std::size_t i = 0; i < input.size(); ++i) {
-        expected[i] = preset == Preset::paper ? input[i] - shading[i / 3]
-                      : srgb                  ? largest * encode(decode(input[i] / largest) / shading[i / 3])
-                                              : input[i] / shading[i / 3];
+        const double shade = shading[shading.size() == input.size() ? i : i / 3];
+        expected[i] = preset == Preset::paper ? input[i] - shade
+                      : srgb                  ? largest * encode(decode(input[i] / largest) / shade)
+                                              : input[i] / shade;
         if (largest > 1) expected[i] = std::min(expected[i], largest);
       }
       EXPECT_LT(max_difference(to_values(result.image), expected), (largest > 1 ? 0.55 : 0) + 1e-6 * largest);
@@ -116,7 +110,7 @@ TEST(Unshade, MemoryLayoutDoesNotMatter) {
       }
       std::memcpy(at, &scene.image[i], sizeof(double));
     }
-    for (const Preset preset : {Preset::automatic, Preset::paper}) {
+    for (const Preset preset : presets) {
       EXPECT_EQ(to_values(unshade(view, with_preset(preset)).image),
                 to_values(unshade(view_of(scene.image, grid, 2), with_preset(preset)).image));
     }
@@ -139,12 +133,16 @@ TEST(Unshade, MaskedClearAndNonFinitePixelsAreLeftOutAlike) {
     with_alpha.push_back(garbage[i]);
     if (i % 3 == 2) with_alpha.push_back(mask[i / 3] / 2);
   }
-  for (const Preset preset : {Preset::automatic, Preset::paper}) {
-    const UnshadeOptions options = with_preset(preset);
+  for (const Preset preset : presets) {
+    UnshadeOptions options = with_preset(preset);
+    options.transfer = Transfer::linear;
+    // Without a mask, this preset looks for one.
+    if (preset == Preset::mri) continue;
     const UnshadeInputs masked{view_of(mask, scene.grid), {}, {}};
     const Values expected = to_values(unshade(view_of(scene.image, scene.grid, 3), options, masked).field.values);
     EXPECT_EQ(to_values(unshade(view_of(garbage, scene.grid, 3), options, masked).field.values), expected);
     EXPECT_EQ(to_values(unshade(view_of(holes, scene.grid, 3), options).field.values), expected);
+    options.alpha = true;
     const UnshadeResult result = unshade(view_of(with_alpha, scene.grid, 4), options);
     EXPECT_EQ(to_values(result.field.values), expected);
     const Values out = to_values(result.image);
@@ -156,10 +154,11 @@ TEST(Unshade, AConstantImageComesBackUnchanged) {
   for (const Grid& grid : {Grid({1, 1}), Grid({1, 9}), Grid({9, 1}), Grid({20, 30}), Grid({3, 4, 5})}) {
     for (const double level : {0.0, 77.0, 255.0}) {
       const Values values(grid.pixels() * 3, level);
-      for (const Preset preset : {Preset::automatic, Preset::paper}) {
-        for (const Prior prior : {Prior::quadratic, Prior::tv}) {
+      for (const Preset preset : presets) {
+        for (const Prior prior : {Prior::quadratic, Prior::tv, Prior::thin_plate}) {
           UnshadeOptions options = with_preset(preset);
           options.prior = prior;
+          options.max_iterations = 20;
           const UnshadeResult result = unshade(to_type(values, SampleType::uint8, grid, 3).view(), options);
           EXPECT_EQ(to_values(result.image), values);
           EXPECT_EQ(result.summary.stop_reason, StopReason::converged);
@@ -179,6 +178,37 @@ TEST(Unshade, TheUnitsOfAFloatImageDoNotMatter) {
   }
 }
 
+TEST(Unshade, AnyMixOfOptionsGivesAFiniteResultWithTheSameBitsOnAnyThreads) {
+  for_all_grids(
+      3000,
+      [](const Grid& grid, Random& random) {
+        const Scene scene = make_scene(grid, 1 + random() % 5, 3, 0.2, random);
+        UnshadeOptions options = with_preset(presets[random() % presets.size()]);
+        options.prior = static_cast<Prior>(random() % 3);
+        options.tv_solver = static_cast<TvSolver>(random() % 2);
+        options.scale = std::pow(10, uniform(1, -4, 1, random)[0]);
+        for (const char* name : {"shadows", "tint", "separate_channels", "region_jumps", "outliers", "tileable"}) {
+          if (random() % 2 == 0) set_option(options, name, random() % 2 == 0);
+        }
+        for (const char* name : {"flatness", "potts"}) {
+          if (random() % 2 == 0) set_option(options, name, uniform(1, 0, 2, random)[0]);
+        }
+        const Values weights = uniform(grid.pixels(), 0, 5, random);
+        Values regions(grid.pixels());
+        std::fill(regions.begin() + std::ssize(regions) / 3, regions.end(), 7);
+        UnshadeInputs inputs;
+        if (random() % 2 == 0) inputs.weights = view_of(weights, grid);
+        if (random() % 2 == 0) inputs.regions = view_of(regions, grid);
+        const UnshadeResult result = unshade(view_of(scene.image, grid, scene.channels), options, inputs);
+        EXPECT_TRUE(
+            std::isfinite(mean(to_values(result.image)) + result.summary.energy + mean(result.mixture.covariances)));
+        options.threads = 1;
+        EXPECT_EQ(to_values(unshade(view_of(scene.image, grid, scene.channels), options, inputs).image),
+                  to_values(result.image));
+      },
+      100);
+}
+
 TEST(Unshade, ErrorsNameTheArgument) {
   const Grid grid({4, 5});
   const Values ones(20, 1);
@@ -191,6 +221,16 @@ TEST(Unshade, ErrorsNameTheArgument) {
   EXPECT_EQ(faulty_argument(image, {}, {{}, view_of(zeros, grid), {}}), "initial_shading");
   EXPECT_EQ(faulty_argument(image, {}, {{}, view_of(unknown, grid), {}}), "initial_shading");
   EXPECT_EQ(faulty_argument(image, {}, {{}, {}, Mixture{{1}, {0, 0}, {1, 0, 0, 1}}}), "initial_mixture");
+  const Values negative(20, -1);
+  Values many(40);
+  std::iota(many.begin(), many.end(), 0);
+  EXPECT_EQ(faulty_argument(image, {}, {.weights = view_of(negative, grid)}), "weights");
+  EXPECT_EQ(faulty_argument(image, {}, {.weights = view_of(zeros, grid)}), "weights");
+  EXPECT_EQ(faulty_argument(image, {}, {.regions = view_of(unknown, grid)}), "regions");
+  EXPECT_EQ(faulty_argument(view_of(many, Grid({40})), {}, {.regions = view_of(many, Grid({40}))}), "regions");
+  EXPECT_EQ(faulty_argument(image, {}, {.dark = view_of(unknown, grid)}), "dark");
+  EXPECT_EQ(faulty_argument(image, {}, {.dark = view_of(ones, Grid({2, 2}))}), "dark");
+  EXPECT_EQ(faulty_argument(image, {.preset = Preset::paper, .white = true}), "white");
   UnshadeOptions options;
   options.scale = not_a_number;
   EXPECT_EQ(faulty_argument(image, options), "scale");

@@ -34,10 +34,8 @@ CoupledInverse::CoupledInverse(const Coupling& coupling, const Plane& weights) {
         for (const Run run : chunk) {
           const float* weight = weights.at(run);
           for (std::size_t k = 0; k < rank; ++k) {
-            const std::uint16_t* column = coupling.columns->at(run, k);
-            for (std::size_t x = 0; x < run.count; ++x) {
-              values[x] = static_cast<float>(column[x]) / (Fractions::one * weight[x]);
-            }
+            coupling.columns->copy_column(run, k, values.data());
+            for (std::size_t x = 0; x < run.count; ++x) values[x] /= weight[x];
             coupling.columns->project(run, values.data(), sums.subspan(k * rank, rank));
           }
         }

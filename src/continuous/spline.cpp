@@ -2,11 +2,60 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/parallel.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "continuous/spline.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sfumato::HWY_NAMESPACE {
+
+// Multiplies rows of `width` floats, a whole number of vectors, by a band, and adds the result. Pixel i of the band
+// has its row at `pixels + i * pixel_step`, and output j at `outputs + j * output_step`. The transpose goes the other
+// way, from outputs to pixels.
+template <bool Transposed, class Pixel, class Output>
+HWY_INLINE void multiply_rows(const Spline::Band& band, Pixel* pixels, std::size_t pixel_step, Output* outputs,
+                              std::size_t output_step, std::size_t width) {
+  for (std::size_t i = 0; i < band.first.size(); ++i) {
+    Pixel* pixel = pixels + i * pixel_step;
+    for (std::size_t tap = 0; tap < band.width; ++tap) {
+      const float weight = band.weights[i * band.width + tap];
+      Output* output = outputs + (band.first[i] + tap) * output_step;
+      for (std::size_t x = 0; weight != 0 && x < width; x += lanes) {
+        if constexpr (Transposed) {
+          store(hn::MulAdd(splat(weight), load(output + x), load(pixel + x)), pixel + x);
+        } else {
+          store(hn::MulAdd(splat(weight), load(pixel + x), load(output + x)), output + x);
+        }
+      }
+    }
+  }
+}
+
+void gather_rows(const Spline::Band& band, const float* pixels, std::size_t pixel_step, float* outputs,
+                 std::size_t output_step, std::size_t width) {
+  multiply_rows<false>(band, pixels, pixel_step, outputs, output_step, width);
+}
+
+void scatter_rows(const Spline::Band& band, float* pixels, std::size_t pixel_step, const float* outputs,
+                  std::size_t output_step, std::size_t width) {
+  multiply_rows<true>(band, pixels, pixel_step, outputs, output_step, width);
+}
+
+}  // namespace sfumato::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace sfumato {
 namespace {
+
+HWY_EXPORT(gather_rows);
+HWY_EXPORT(scatter_rows);
 
 using Band = Spline::Band;
 
@@ -65,18 +114,6 @@ std::vector<double> mean_products(std::size_t intervals, std::size_t order) {
   return means;
 }
 
-template <class From, class To>
-void add_multiple(float factor, const From* from, std::size_t count, To* to) {
-  if (factor == 0) return;
-  for (std::size_t x = 0; x < count; ++x) to[x] += static_cast<To>(factor * from[x]);
-}
-
-// Calls `visit(output, weight)` for each output of pixel i.
-template <class Visit>
-void for_each_tap(const Band& band, std::size_t i, const Visit& visit) {
-  for (std::size_t tap = 0; tap < band.width; ++tap) visit(band.first[i] + tap, band.weights[i * band.width + tap]);
-}
-
 }  // namespace
 
 Spline::Spline(const Layout& layout, double knot_spacing, std::size_t max_size) : layout_(layout) {
@@ -98,30 +135,27 @@ Spline::Spline(const Layout& layout, double knot_spacing, std::size_t max_size) 
 }
 
 std::vector<double> Spline::contract(const Plane& values, const Bands& bands) const {
-  const std::size_t width = layout_.size(0);
-  const std::size_t height = layout_.size(1);
-  const auto& [across, down, deep] = bands;
-  std::vector<float> sheets(deep->outputs * height * width);
-  for_each_index(height, [&, deep = deep](std::size_t y) {
-    for (std::size_t z = 0; z < layout_.size(2); ++z) {
-      for_each_tap(*deep, z, [&](std::size_t sheet, float weight) {
-        add_multiple(weight, values.at(z * height + y, 0), width, &sheets[(sheet * height + y) * width]);
-      });
-    }
+  const Band& across = *bands[0];
+  const Band& down = *bands[1];
+  const Band& deep = *bands[2];
+  const std::size_t width = round_up(layout_.size(0), max_lanes);
+  // For each z, a row for each output along y.
+  const std::size_t sheet = down.outputs * width;
+  std::vector<float> sheets(layout_.size(2) * sheet);
+  for_each_index(layout_.size(2), [&](std::size_t z) {
+    HWY_DYNAMIC_DISPATCH(gather_rows)
+    (down, values.at(layout_.row({0, 0, z}), 0), values.stride(), &sheets[z * sheet], width, width);
   });
-  std::vector<double> result(deep->outputs * down->outputs * across->outputs);
-  for_each_index(deep->outputs, [&, across = across, down = down](std::size_t sheet) {
-    std::vector<float> rows(down->outputs * width);
-    for (std::size_t y = 0; y < height; ++y) {
-      for_each_tap(*down, y, [&](std::size_t row, float weight) {
-        add_multiple(weight, &sheets[(sheet * height + y) * width], width, &rows[row * width]);
-      });
-    }
-    for (std::size_t row = 0; row < down->outputs; ++row) {
-      double* out = &result[(sheet * down->outputs + row) * across->outputs];
-      for (std::size_t x = 0; x < width; ++x) {
-        add_multiple(rows[row * width + x], &across->weights[x * across->width], across->width, out + across->first[x]);
-      }
+  std::vector<float> rows(deep.outputs * sheet);
+  HWY_DYNAMIC_DISPATCH(gather_rows)(deep, sheets.data(), sheet, rows.data(), sheet, sheet);
+
+  std::vector<double> result(deep.outputs * down.outputs * across.outputs);
+  for_each_index(deep.outputs * down.outputs, [&](std::size_t row) {
+    for (std::size_t x = 0; x < layout_.size(0); ++x) {
+      const float value = rows[row * width + x];
+      double* out = &result[row * across.outputs + across.first[x]];
+      for (std::size_t tap = 0; value != 0 && tap < across.width; ++tap)
+        out[tap] += value * across.weights[x * across.width + tap];
     }
   });
   return result;
@@ -132,29 +166,22 @@ std::vector<double> Spline::project(const Plane& values) const {
 }
 
 void Spline::evaluate(std::span<const double> coefficients, Plane& out) const {
-  const std::size_t width = layout_.size(0);
-  const std::size_t height = layout_.size(1);
-  std::vector<float> rows(counts_[2] * counts_[1] * width);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    double value = 0;
-    for_each_tap(values_[0], i % width, [&](std::size_t column, float weight) {
-      value += weight * coefficients[i / width * counts_[0] + column];
-    });
-    rows[i] = static_cast<float>(value);
+  const std::size_t width = round_up(layout_.size(0), max_lanes);
+  const std::size_t sheet = counts_[1] * width;
+  std::vector<float> rows(counts_[2] * sheet);
+  for (std::size_t row = 0; row < counts_[2] * counts_[1]; ++row) {
+    for (std::size_t x = 0; x < layout_.size(0); ++x) {
+      const float* weights = &values_[0].weights[4 * x];
+      rows[row * width + x] = static_cast<float>(
+          std::inner_product(weights, weights + 4, &coefficients[row * counts_[0] + values_[0].first[x]], 0.0));
+    }
   }
-  for_each_index(height, [&](std::size_t y) {
-    std::vector<float> sheets(counts_[2] * width);
-    for (std::size_t sheet = 0; sheet < counts_[2]; ++sheet) {
-      for_each_tap(values_[1], y, [&](std::size_t row, float weight) {
-        add_multiple(weight, &rows[(sheet * counts_[1] + row) * width], width, &sheets[sheet * width]);
-      });
-    }
-    for (std::size_t z = 0; z < layout_.size(2); ++z) {
-      float* to = out.at(z * height + y, 0);
-      std::fill_n(to, width, 0.0F);
-      for_each_tap(values_[2], z,
-                   [&](std::size_t sheet, float weight) { add_multiple(weight, &sheets[sheet * width], width, to); });
-    }
+  std::vector<float> sheets(layout_.size(2) * sheet);
+  HWY_DYNAMIC_DISPATCH(scatter_rows)(values_[2], sheets.data(), sheet, rows.data(), sheet, sheet);
+  for_each_index(layout_.size(2), [&](std::size_t z) {
+    float* first = out.at(layout_.row({0, 0, z}), 0);
+    std::fill_n(first, layout_.size(1) * out.stride(), 0.0F);
+    HWY_DYNAMIC_DISPATCH(scatter_rows)(values_[1], first, out.stride(), &sheets[z * sheet], width, width);
   });
 }
 
@@ -207,3 +234,4 @@ void Spline::add_roughness(std::size_t order, double factor, std::span<double> m
 }
 
 }  // namespace sfumato
+#endif

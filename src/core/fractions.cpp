@@ -19,6 +19,10 @@ HWY_INLINE Vector widen(const std::uint16_t* from) {
   return hn::ConvertTo(floats, hn::PromoteTo(hn::RebindToSigned<Floats>(), narrow));
 }
 
+void widen_run(const std::uint16_t* from, std::size_t count, float* out) {
+  for (std::size_t x = 0; x < count; x += lanes) store(widen(from + x) * splat(1 / Fractions::one), out + x);
+}
+
 // Several columns at a time, so that their sums don't wait on each other.
 template <std::size_t Columns>
 HWY_INLINE void project_columns(const Fractions& fractions, const Run& run, const float* values, std::size_t first,
@@ -73,15 +77,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sfumato {
 
+HWY_EXPORT(widen_run);
 HWY_EXPORT(project_run);
 HWY_EXPORT(spread_run);
 
+void Fractions::copy_column(const Run& run, std::size_t column, float* out) const {
+  HWY_DYNAMIC_DISPATCH(widen_run)(at(run, column), run.padded, out);
+}
+
 void Fractions::copy_column(std::size_t column, Plane& out) const {
   for_each_chunk(out.layout(), [&](const Chunk& chunk) {
-    for (const Run run : chunk) {
-      std::transform(at(run, column), at(run, column) + run.padded, out.at(run),
-                     [](std::uint16_t value) { return static_cast<float>(value) * (1 / one); });
-    }
+    for (const Run run : chunk) copy_column(run, column, out.at(run));
   });
 }
 

@@ -29,6 +29,7 @@ class Fractions {
     return storage_.get() + offset(run, column);
   }
 
+  void copy_column(const Run& run, std::size_t column, float* out) const;
   void copy_column(std::size_t column, Plane& out) const;
   /// sums += F' values, over one padded run.
   void project(const Run& run, const float* values, std::span<double> sums) const;

@@ -1,12 +1,16 @@
 // Aligned storage for pixels.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 
 namespace sfumato {
 
 struct FreeAligned {
+  /// If set, a `Recycler` may keep the memory.
+  std::size_t bytes = 0;
+
   void operator()(void* memory) const;
 };
 
@@ -18,7 +22,29 @@ using Buffer = std::unique_ptr<T[], FreeAligned>;
 
 template <class T>
 [[nodiscard]] Buffer<T> allocate(std::size_t count) {
-  return Buffer<T>(static_cast<T*>(allocate_bytes(count * sizeof(T))));
+  return Buffer<T>(static_cast<T*>(allocate_bytes(count * sizeof(T))), {count * sizeof(T)});
 }
+
+/// While one lives, this thread's allocations reuse the buffers of middling size that it freed. The stages of a fit
+/// make many planes for a moment each, and the system would otherwise map and clear fresh pages every time.
+class Recycler {
+ public:
+  Recycler();
+  Recycler(const Recycler&) = delete;
+  Recycler& operator=(const Recycler&) = delete;
+  ~Recycler();
+
+ private:
+  friend struct FreeAligned;
+  friend void* allocate_bytes(std::size_t bytes);
+
+  struct Spare {
+    void* memory;
+    std::size_t bytes;
+  };
+
+  std::array<Spare, 32> spares_{};
+  Recycler* outer_;
+};
 
 }  // namespace sfumato

@@ -4,9 +4,12 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include "core/memory.hpp"
+
 namespace sfumato {
 
 void with_threads(int threads, const std::function<void()>& work) {
+  const Recycler recycler;
   if (threads == 0) return work();
   // TBB prints a warning when asked for more threads than there are cores.
   tbb::task_arena(std::min(threads, tbb::info::default_concurrency())).execute(work);

@@ -1,8 +1,6 @@
 #include "core/pixelwise.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 namespace sfumato {
 namespace {
@@ -40,22 +38,13 @@ double sum(const Plane& plane) {
 }
 
 double weighted_mean(const Plane& values, const Plane& weights) {
-  const double total = sum(weights);
-  return total > 0 ? dot(values, weights) / total : 0;
+  const auto [total, first, second] = weighted_sums(values, weights);
+  return total > 0 ? first / total : 0;
 }
 
 double variance(const Plane& values, const Plane& weights) {
-  const std::vector<double> sums = sum_chunks(values.layout(), 3, [&](const Chunk& chunk, std::span<double> share) {
-    for (const Run run : chunk) {
-      RunValues weighted;
-      std::transform(values.at(run), values.at(run) + run.padded, weights.at(run), weighted.data(),
-                     std::multiplies<>());
-      share[0] += std::reduce(weights.at(run), weights.at(run) + run.count);
-      share[1] += std::reduce(weighted.data(), weighted.data() + run.count);
-      share[2] += std::transform_reduce(weighted.data(), weighted.data() + run.count, values.at(run), 0.0F);
-    }
-  });
-  return sums[0] > 0 ? std::max(sums[2] / sums[0] - sums[1] * sums[1] / (sums[0] * sums[0]), 0.0) : 0;
+  const auto [total, first, second] = weighted_sums(values, weights);
+  return total > 0 ? std::max((second - first * first / total) / total, 0.0) : 0;
 }
 
 double quantile(std::vector<float> values, double share) {

@@ -35,6 +35,20 @@ double dot_chunk(const Chunk& chunk, const Plane& x_plane, const Plane& y_plane)
   return result;
 }
 
+void weighted_sums_chunk(const Chunk& chunk, const Plane& values, const Plane& weights, std::span<double> sums) {
+  for (const Run run : chunk) {
+    Vector powers[3] = {zero(), zero(), zero()};
+    for (std::size_t i = 0; i < run.padded; i += lanes) {
+      Vector term = load(weights.at(run) + i);
+      for (Vector& power : powers) {
+        power += term;
+        term *= load(values.at(run) + i);
+      }
+    }
+    for (std::size_t power = 0; power < 3; ++power) sums[power] += total(powers[power]);
+  }
+}
+
 }  // namespace sfumato::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -43,6 +57,7 @@ namespace sfumato {
 
 HWY_EXPORT(combine_chunk);
 HWY_EXPORT(dot_chunk);
+HWY_EXPORT(weighted_sums_chunk);
 
 Plane::Plane(const Layout& layout, std::size_t stride) : layout_(layout), stride_(stride) {
   const std::size_t count = (layout.rows() - 1) * stride + layout.stride() + 2 * guard;
@@ -93,6 +108,13 @@ double dot(const Chunk& chunk, const Plane& x, const Plane& y) {
 
 double dot(const Plane& x, const Plane& y) {
   return sum_chunks(x.layout(), [&](const Chunk& chunk) { return dot(chunk, x, y); });
+}
+
+std::array<double, 3> weighted_sums(const Plane& values, const Plane& weights) {
+  const std::vector<double> sums = sum_chunks(values.layout(), 3, [&](const Chunk& chunk, std::span<double> share) {
+    HWY_DYNAMIC_DISPATCH(weighted_sums_chunk)(chunk, values, weights, share);
+  });
+  return {sums[0], sums[1], sums[2]};
 }
 
 Image to_image(std::span<const Plane> planes, const Grid& grid, double factor) {

@@ -23,6 +23,8 @@ class Plane {
   [[nodiscard]] static Plane repeating(const Layout& layout, float value, std::size_t width);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// Floats from a row to the next; zero in a repeating plane.
+  [[nodiscard]] std::size_t stride() const { return stride_; }
   [[nodiscard]] bool empty() const { return storage_ == nullptr; }
 
   [[nodiscard]] float* at(std::size_t row, std::size_t x) { return storage_.get() + guard + row * stride_ + x; }
@@ -73,6 +75,9 @@ void combine(const Chunk& chunk, float a, const Plane& x, float b, Plane& y);
 void combine(float a, const Plane& x, float b, Plane& y);
 [[nodiscard]] double dot(const Chunk& chunk, const Plane& x, const Plane& y);
 [[nodiscard]] double dot(const Plane& x, const Plane& y);
+
+/// The sums of weights, weights values and weights values^2.
+[[nodiscard]] std::array<double, 3> weighted_sums(const Plane& values, const Plane& weights);
 
 /// A float32 channel for each plane, times `factor`. `grid` must have the planes' layout.
 [[nodiscard]] Image to_image(std::span<const Plane> planes, const Grid& grid, double factor = 1);

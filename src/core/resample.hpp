@@ -1,4 +1,4 @@
-// Between an image's grid and a coarser one over the same extent.
+// From an image's grid to a coarser one over the same extent.
 #pragma once
 
 #include <cstddef>
@@ -33,36 +33,5 @@ struct Reduced {
 
 /// The channels of a float64 image, times `factor`.
 [[nodiscard]] std::vector<Plane> to_planes(const Image& image, double factor = 1);
-
-/// Multilinear interpolation between the cell centres of a packed float32 image.
-class Enlarger {
- public:
-  /// The grids have the same number of axes.
-  Enlarger(Image coarse, const Grid& fine);
-
-  /// For a run of `Layout(fine)`.
-  void read(const Run& run, std::size_t channel, float* values) const;
-  [[nodiscard]] std::size_t channels() const { return coarse_.channels(); }
-
- private:
-  /// A fine pixel lies `share` of the way from the cell `index` to the next.
-  struct Tap {
-    std::size_t index;
-    float share;
-  };
-
-  [[nodiscard]] Tap tap(std::size_t axis, std::size_t position) const;
-
-  Image coarse_;
-  /// In the axes of the fine layout.
-  Position sizes_{1, 1, 1};
-  Position steps_{};
-  std::array<double, max_axes> ratios_{1, 1, 1};
-  /// Along axis 0, unless it has the fine grid's size or is too long for a table.
-  std::vector<Tap> taps_;
-};
-
-/// The channels of a packed float32 image, interpolated onto `grid`.
-[[nodiscard]] std::vector<Plane> resample(const Image& image, const Grid& grid);
 
 }  // namespace sfumato

@@ -203,6 +203,21 @@ HWY_INLINE Run block_of(Run run, std::size_t first) {
   return run;
 }
 
+HWY_INLINE bool samples_in(const Samples& samples, const Run& run) {
+  const float* weights = samples.weights.at(run);
+  for (std::size_t x = 0; x < run.padded; x += lanes) {
+    if (!hn::AllFalse(floats, load(weights + x) > zero())) return true;
+  }
+  return false;
+}
+
+HWY_INLINE void clear(const Run& run, GreyResponse& response) {
+  std::fill_n(response.weights.at(run), run.padded, 0.0F);
+  std::fill_n(response.force.at(run), run.padded, 0.0F);
+  for (std::size_t k = 0; k < response.responsibilities.columns(); ++k)
+    std::fill_n(response.responsibilities.at(run, k), run.padded, 0);
+}
+
 // `sums` holds the moments, then the energy.
 template <std::size_t Channels>
 void expect_blocks(const Chunk& chunk, const Samples& samples, std::span<const Gaussian> gaussians,
@@ -211,6 +226,10 @@ void expect_blocks(const Chunk& chunk, const Samples& samples, std::span<const G
   for (const Run whole : chunk) {
     for (std::size_t first = 0; first < whole.count; first += block_size) {
       const Run run = block_of(whole, first);
+      if (response != nullptr && !samples_in(samples, run)) {
+        clear(run, *response);
+        continue;
+      }
       sums.back() += block.classify(run, shading);
       for (std::size_t k = 0; k < gaussians.size(); ++k) {
         double* moments = &sums[k * Moments::size(samples.channels.size())];

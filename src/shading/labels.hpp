@@ -43,12 +43,11 @@ class Labels {
   /// Empty until the first update.
   std::vector<Plane> bias_;
   Plane weights_;
-  /// 1 / the share of each pixel's neighbours that are samples.
-  Plane crowding_;
+  /// The responsibilities without the weights.
+  std::vector<Plane> shares_;
+  /// How many samples each pixel's neighbourhood holds.
+  Plane voters_;
   int updates_ = 0;
-  Plane own_;
-  Plane scratch_;
-  Plane agreement_;
 };
 
 }  // namespace sfumato

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/enlarge.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
-#include "core/resample.hpp"
 #include "core/sample_type.hpp"
 #include "mixture/gaussians.hpp"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/enlarge.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
 #include "core/resample.hpp"

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "continuous/conjugate_gradients.hpp"
+#include "core/enlarge.hpp"
 #include "core/filters.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
-#include "core/resample.hpp"
 
 namespace sfumato {
 namespace {
@@ -71,8 +71,9 @@ Image refine(const Selection& selection, const Estimate& estimate, const Unshade
     std::vector<double> light(image.channels);
     for (const Run run : chunk) {
       float* out = static_cast<float*>(detail.data()) + layout.index(run);
-      enlarger.read(run, 0, out);
-      if (std::all_of(out, out + run.count, [](float margin) { return margin == 0; })) continue;
+      enlarger.read(run, 0, expected.data());
+      std::copy_n(expected.data(), run.count, out);
+      if (std::count(out, out + run.count, 0.0F) == static_cast<std::ptrdiff_t>(run.count)) continue;
       enlarger.read(run, 1, expected.data());
       const RunAddress from = locate(image, layout.index(run), 0);
       for (std::size_t x = 0; x < run.count; ++x) {

@@ -8,10 +8,10 @@
 #include <optional>
 #include <vector>
 
+#include "core/enlarge.hpp"
 #include "core/light.hpp"
 #include "core/option_table.hpp"
 #include "core/parallel.hpp"
-#include "core/resample.hpp"
 #include "core/sample_type.hpp"
 #include "core/view.hpp"
 #include "tasks/unshade/field.hpp"
