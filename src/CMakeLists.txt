@@ -6,6 +6,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(sfumato STATIC ${sources})
 add_library(sfumato::sfumato ALIAS sfumato)
 set_target_properties(sfumato PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Lets the compiler vectorise square roots. It changes no result.
+target_compile_options(sfumato PRIVATE -fno-math-errno)
 target_compile_features(sfumato PUBLIC cxx_std_20)
 target_include_directories(sfumato PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS SFUMATO_VERSION="${PROJECT_VERSION}")

@@ -168,7 +168,7 @@ Samples log_samples(std::span<const Plane> light, const Observation& observation
   samples.units.origin.assign(light.size(), bright > 0 ? std::log(bright * observation.unit) : 0);
   for (const Plane& channel : light) {
     Plane& values = samples.channels.emplace_back(
-        compute([=](float value) { return std::max(value * scale, 0.0F) + offset; }, channel));
+        compute([=](float value) { return raise_black(value * scale, offset); }, channel));
     assign(
         samples.weights, [](float most, float value) { return std::max(most, value); }, samples.weights, values);
     take_logarithm(values);

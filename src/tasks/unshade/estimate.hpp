@@ -1,6 +1,8 @@
 // The middle stages: from light on the grid of the fit to a shading there.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "core/monitor.hpp"
@@ -23,7 +25,13 @@ struct Estimate {
   Summary summary;
 };
 
-/// log(light + black), with the bright pixels near zero and little weight on the black ones.
+/// At least `black`, and unlike a plain offset, all but unchanged a little above it.
+inline float raise_black(float light, float black) {
+  const float lit = std::clamp(light, 0.0F, 1e15F);
+  return std::sqrt(lit * lit + black * black);
+}
+
+/// The logarithm of the light with its black raised, with the bright pixels near zero and little weight on the black ones.
 [[nodiscard]] Samples log_samples(const Observation& observation, double black);
 
 /// Fits the multiplicative model.

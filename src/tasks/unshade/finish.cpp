@@ -75,7 +75,7 @@ std::vector<double> whiten(const Estimate& estimate, const Scene& scene, bool in
   if (sum(paper) == 0) paper = clone(surface.weights);
   std::vector<double> shifts;
   for (const Plane& channel : light)
-    shifts.push_back(std::log(std::max(quantile(channel, paper, 0.25), 1e-20) * scene.observation.unit));
+    shifts.push_back(std::log(std::max(quantile(channel, paper, 0.1), 1e-20) * scene.observation.unit));
   // Floats have no largest value. White is 1, unless they are in units that put the paper well above that.
   const double top = *std::max_element(shifts.begin(), shifts.end());
   for (double& shift : shifts) shift = std::max(shift, top - 3) - (integer || top < std::log(2.0) ? 0 : top);

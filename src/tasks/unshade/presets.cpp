@@ -33,7 +33,7 @@ UnshadeSettings common() {
 
 void photo(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.fit_pixels = 160000;
-  settings.black = 5e-3;
+  settings.black = 0.01;
   settings.surface = Surface::highlights;
   settings.surface_radius = 0.15;
   settings.paint = {.colour_step = 1e3, .brightness_step = 0.02};
@@ -47,7 +47,7 @@ void photo(UnshadeSettings& settings, UnshadeOptions& options) {
 
 void document(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.fit_pixels = 400000;
-  settings.black = 4e-3;
+  settings.black = 0.01;
   settings.surface = Surface::closed;
   settings.surface_radius = 0.006;
   settings.shadows = {.edge_length = 0.002, .slope = 3};

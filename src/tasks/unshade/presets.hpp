@@ -36,8 +36,8 @@ struct UnshadeSettings {
 
   /// The multiplicative model is fitted on an image reduced to this many pixels.
   std::size_t fit_pixels = 0;
-  /// Added to the light before taking its logarithm, as a share of the bright pixels' light.
-  double black = 1e-3;
+  /// Light darker than this is noise, as a share of the bright pixels' light.
+  double black = 2e-3;
   /// Whether to find a mask if none is given.
   bool find_mask = false;
   Surface surface = Surface::plain;

@@ -82,7 +82,7 @@ Image refine(const Selection& selection, const Estimate& estimate, const Unshade
         reader.read({from.at(x), image.channel_stride}, image.channels, light.data());
         float brightness = 0;
         for (const double value : light)
-          brightness += std::log(static_cast<float>(std::max(value * scale, 0.0) + settings.black));
+          brightness += std::log(raise_black(static_cast<float>(value * scale), static_cast<float>(settings.black)));
         const float excess = brightness / static_cast<float>(image.channels) - expected[x];
         const float believed = std::min(std::abs(excess), 2 * margin - std::abs(excess));
         const float trust = margin * margin / (margin * margin + grain * grain + 1e-20F);
