@@ -76,8 +76,8 @@ def checker() -> None:
         run = unshade(image, f"--preset paper {flags} --gamma {gamma}", start)
         columns[name] = (run.image, run.shading)
     for name, (result, _) in columns.items():
-        dark, light = result[*pair.T, 0]
-        print(f"| {name} | {dark} | {light} | {np.ptp(result[*light_squares.T, 0])} |")
+        dark, light = result[pair[:, 0], pair[:, 1], 0]
+        print(f"| {name} | {dark} | {light} | {np.ptp(result[light_squares[:, 0], light_squares[:, 1], 0])} |")
     draw("paper-checker.jpg", columns)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from native import measure
 from numpy.typing import NDArray
 from PIL import Image
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
@@ -29,7 +30,7 @@ def sklearn_iteration(points: NDArray[np.floating]) -> float:
             10, max_iter=iterations, tol=0, reg_covar=MIN_VARIANCE, init_params="random_from_data"
         )
         start = time.perf_counter()
-        with threadpool_limits(2), warnings.catch_warnings(action="ignore"):
+        with threadpool_limits(2):
             mixture.fit(points)
         return time.perf_counter() - start
 
@@ -47,7 +48,8 @@ def algorithm_1(path: Path) -> None:
         per_pixel.append(iteration / side**2)
         excess = (run["energy"] - measure("tight", image, GAMMA, MIN_VARIANCE)["energy"]) / side**2
         print(
-            f"{side} x {side}: {1e3 * iteration:.1f} ms per iteration, {run['peak_bytes'] / side**2:.0f} bytes per pixel,"
+            f"{side} x {side}: {1e3 * iteration:.1f} ms per iteration,"
+            f" {run['peak_bytes'] / side**2:.0f} bytes per pixel,"
             f" energy {excess:+.1e} per pixel from that of tight solves"
         )
         if side == 1000:
@@ -61,7 +63,8 @@ def dual_solvers(path: Path) -> None:
     for gamma in (30, 300):
         for run in measure("dual", resized(path, 400), gamma, 0.01):
             print(
-                f"gamma {gamma}: projected gradient, {run['plain_iterations']} iterations in {run['plain_seconds']:.2f} s,"
+                f"gamma {gamma}: projected gradient, {run['plain_iterations']} iterations"
+                f" in {run['plain_seconds']:.2f} s,"
                 f" ends {run['plain_excess']:.1e} per pixel above the optimum; ours gets there in {run['iterations']}"
                 f" iterations, {run['plain_seconds'] / run['seconds']:.0f} times as fast"
             )
@@ -71,5 +74,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photograph", type=Path)
     photograph = parser.parse_args().photograph
+    warnings.simplefilter("ignore", ConvergenceWarning)
     algorithm_1(photograph)
     dual_solvers(photograph)
