@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -20,20 +19,11 @@ namespace {
 using namespace std::string_view_literals;
 
 // Each in the order of its enumeration.
-constexpr std::array model_names{"multiplicative"sv, "additive"sv};
-constexpr std::array transfer_names{"linear"sv, "srgb"sv};
 constexpr std::array option_type_names{"bool"sv, "int"sv, "float"sv, "str"sv};
 constexpr std::array dtypes{nb::dtype<std::uint8_t>(),  nb::dtype<std::int8_t>(),   nb::dtype<std::uint16_t>(),
                             nb::dtype<std::int16_t>(),  nb::dtype<std::uint32_t>(), nb::dtype<std::int32_t>(),
                             nb::dtype<std::uint64_t>(), nb::dtype<std::int64_t>(),  nb::dtype<float>(),
                             nb::dtype<double>()};
-
-template <class Enumeration, class Table, class Entry>
-Enumeration look_up(const Table& table, const Entry& entry, const std::string& name, const char* reason) {
-  const auto found = std::find(table.begin(), table.end(), entry);
-  if (found == table.end()) throw InvalidArgument(name, reason);
-  return static_cast<Enumeration>(found - table.begin());
-}
 
 // The format is as in Python's struct module, where unsigned integers and nothing else of ours are capitals.
 SampleType sample_type_of(const std::string& name, const Py_buffer& buffer) {
@@ -41,7 +31,9 @@ SampleType sample_type_of(const std::string& name, const Py_buffer& buffer) {
   const char letter = std::string_view(buffer.format).back();
   const Code code = letter == 'f' || letter == 'd' ? Code::Float : letter >= 'a' ? Code::Int : Code::UInt;
   const nb::dlpack::dtype dtype{static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * buffer.itemsize), 1};
-  return look_up<SampleType>(dtypes, dtype, name, "has a type of sample that isn't supported");
+  const auto* found = std::find(dtypes.begin(), dtypes.end(), dtype);
+  if (found == dtypes.end()) throw InvalidArgument(name, "has a type of sample that isn't supported");
+  return static_cast<SampleType>(found - dtypes.begin());
 }
 
 Grid grid_of(const std::string& name, std::vector<std::size_t> shape, const std::vector<double>& spacing) {
@@ -56,21 +48,24 @@ Grid grid_of(const std::string& name, std::vector<std::size_t> shape, const std:
 }  // namespace
 
 // Through the buffer protocol, since nb::ndarray counts strides in samples and a record's fields need bytes.
-ImageView view_of(const std::string& name, nb::handle array, std::size_t axes, const std::vector<double>& spacing) {
+ImageView view_of(const std::string& name, nb::handle array, const std::vector<double>& spacing) {
   const nb::memoryview memory(array);
   const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(memory.ptr());
-  std::vector<std::size_t> shape(buffer.shape, buffer.shape + buffer.ndim);
+  if (buffer.ndim == 0) throw InvalidArgument(name, "must be an array, not a number");
+  const int axes = buffer.ndim - 1;
   ImageView view;
-  if (shape.size() == axes + 1) {
-    view.channels = shape.back();
-    view.channel_stride = buffer.strides[axes];
-    shape.pop_back();
-  }
+  view.channels = static_cast<std::size_t>(buffer.shape[axes]);
+  view.channel_stride = buffer.strides[axes];
   view.data = buffer.buf;
   view.type = sample_type_of(name, buffer);
-  view.grid = grid_of(name, std::move(shape), spacing);
+  view.grid = grid_of(name, {buffer.shape, buffer.shape + axes}, spacing);
   std::copy_n(buffer.strides, view.grid.axes(), view.strides.begin());
   return view;
+}
+
+std::optional<ImageView> find_view(const nb::dict& arrays, const char* name) {
+  if (!arrays.contains(name)) return std::nullopt;
+  return view_of(name, arrays[name]);
 }
 
 nb::object array_of(Image image, bool with_channel_axis) {
@@ -86,24 +81,6 @@ std::optional<Mixture> mixture_of(nb::handle lists) {
   if (lists.is_none()) return std::nullopt;
   const auto parts = nb::cast<std::array<std::vector<double>, 3>>(lists);
   return Mixture{parts[0], parts[1], parts[2]};
-}
-
-Field field_of(const nb::dict& field) {
-  const nb::object values = field["values"];
-  const auto packed = nb::cast<nb::ndarray<const float, nb::c_contig>>(values);
-  Image copy(SampleType::float32, view_of("field", values, packed.ndim()).grid);
-  std::memcpy(copy.data(), packed.data(), copy.bytes());
-  return {
-      copy, look_up<ShadingModel>(model_names, nb::cast<std::string>(field["model"]), "field", "has an unknown model"),
-      look_up<Transfer>(transfer_names, nb::cast<std::string>(field["transfer"]), "field", "has an unknown transfer")};
-}
-
-nb::dict dict_of(const Field& field) {
-  nb::dict entries;
-  entries["values"] = array_of(field.values);
-  entries["model"] = model_names[static_cast<std::size_t>(field.model)];
-  entries["transfer"] = transfer_names[static_cast<std::size_t>(field.transfer)];
-  return entries;
 }
 
 nb::dict dict_of(const Mixture& mixture) {

@@ -17,19 +17,17 @@ namespace sfumato::python {
 
 namespace nb = nanobind;
 
-/// A NumPy array in the machine's byte order, with `axes` axes and perhaps one more for channels. The view lasts as
-/// long as the array.
-[[nodiscard]] ImageView view_of(const std::string& name, nb::handle array, std::size_t axes,
-                                const std::vector<double>& spacing = {});
+/// A NumPy array in the machine's byte order, whose last axis is channels. The view lasts as long as the array.
+[[nodiscard]] ImageView view_of(const std::string& name, nb::handle array, const std::vector<double>& spacing = {});
+/// The view of the array under that name, if there is one.
+[[nodiscard]] std::optional<ImageView> find_view(const nb::dict& arrays, const char* name);
 
 /// Shares the image's samples.
 [[nodiscard]] nb::object array_of(Image image, bool with_channel_axis = false);
 
 /// From None, or from flat lists of the weights, means and covariances.
 [[nodiscard]] std::optional<Mixture> mixture_of(nb::handle lists);
-[[nodiscard]] Field field_of(const nb::dict& field);
 
-[[nodiscard]] nb::dict dict_of(const Field& field);
 [[nodiscard]] nb::dict dict_of(const Mixture& mixture);
 [[nodiscard]] nb::dict dict_of(const Summary& summary);
 /// From each option's name to the rest of its `OptionInfo`.

@@ -73,4 +73,11 @@ auto run_unlocked(nanobind::handle report, const Work& work) {
   return work(unlocked.callback(report));
 }
 
+/// Returns `work()`, run without the GIL.
+template <class Work>
+auto run_unlocked(const Work& work) {
+  const Unlocked unlocked;
+  return work();
+}
+
 }  // namespace sfumato::python

@@ -10,10 +10,25 @@ Examples
 (64, 64)
 """
 
+from ._apply import apply
 from ._core import version as __version__
+from ._field import Field
+from ._fit_field import fit_field
 from ._gaussian_mixture import GaussianMixture
 from ._progress import Progress
-from ._results import Field, Mixture, Summary, UnshadeResult
+from ._results import FieldFit, Mixture, Summary, UnshadeResult
 from ._unshade import unshade
 
-__all__ = ["Field", "GaussianMixture", "Mixture", "Progress", "Summary", "UnshadeResult", "__version__", "unshade"]
+__all__ = [
+    "Field",
+    "FieldFit",
+    "GaussianMixture",
+    "Mixture",
+    "Progress",
+    "Summary",
+    "UnshadeResult",
+    "__version__",
+    "apply",
+    "fit_field",
+    "unshade",
+]

@@ -1,6 +1,5 @@
 """From the caller's arrays to those that the library can view, and back."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -52,39 +51,3 @@ def restored(array: NDArray[Any], dtype: np.dtype[Any]) -> tuple[NDArray[Any], i
         array[beyond] = np.copysign(largest, array[beyond])
         clipped = int(np.count_nonzero(beyond))
     return array.astype(dtype, copy=False), clipped
-
-
-def find_channel_axis(channel_axis: object, shape: tuple[int, ...]) -> int | None:
-    """The axis of channels, counted from 0, or None."""
-    axes = len(shape)
-    if channel_axis is None:
-        return None
-    if isinstance(channel_axis, str) and channel_axis == "auto":
-        return axes - 1 if axes >= 3 and shape[-1] in (3, 4) else None
-    if isinstance(channel_axis, bool) or not isinstance(channel_axis, Integral):
-        raise TypeError(f'channel_axis must be an integer, None or "auto", not {channel_axis!r}')
-    if not -axes <= int(channel_axis) < axes:
-        raise ValueError(f"channel_axis is {channel_axis}, but the image has {axes} axes")
-    return int(channel_axis) % axes
-
-
-def channels_last(array: NDArray[Any], axis: int | None) -> NDArray[Any]:
-    """A view with the channels, if any, on the last axis."""
-    return array if axis is None or axis == array.ndim - 1 else np.moveaxis(array, axis, -1)
-
-
-def channels_back(array: NDArray[Any], axis: int | None) -> NDArray[Any]:
-    """From a result of the library, which always ends in an axis of channels, to a view in the caller's layout."""
-    if axis is None:
-        return array[..., 0]
-    return array if axis == array.ndim - 1 else np.moveaxis(array, -1, axis)
-
-
-def spacing_list(spacing: object) -> list[float]:
-    """Empty for None."""
-    if spacing is None:
-        return []
-    steps = real_array("spacing", spacing)
-    if steps.ndim != 1 or steps.size == 0:
-        raise ValueError(f"spacing must be a sequence of one value for each axis, not {spacing!r}")
-    return [float(step) for step in steps]

@@ -1,6 +1,7 @@
 """Keywords as the library's options. Its tables hold their names, help and ranges."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -27,6 +28,17 @@ def _plain(name: str, value: object) -> object:
         return float(value)
     except OverflowError:
         raise ValueError(f"{name} is beyond the range of a float") from None
+
+
+@contextmanager
+def renamed(name: str, argument: str) -> Iterator[None]:
+    """Makes an error about what the library calls `name` speak of the caller's `argument`."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        if str(error).startswith(f"{name} "):
+            error.args = (argument + str(error).removeprefix(name),)
+        raise
 
 
 def document_options(

@@ -20,8 +20,10 @@ _PANEL_WIDTH = 4.0
 _CHART_HEIGHT = 1.8
 
 
-def plot_unshade(result: UnshadeResult, before: Preview, after: Preview, figure: Figure | None) -> Figure:
-    shape = result.shading.shape
+def plot_unshade(
+    result: UnshadeResult, before: Preview, shading: Preview, after: Preview, figure: Figure | None
+) -> Figure:
+    shape = shading.image.shape[:-1]
     lengths = np.multiply(shape, before.spacing or 1)
     aspect = float(np.clip(lengths[-2] / lengths[-1], 0.02, 50)) if len(shape) > 1 else 0.2
     panel_height = _PANEL_WIDTH * min(aspect, 4 / 3)
@@ -40,11 +42,12 @@ def plot_unshade(result: UnshadeResult, before: Preview, after: Preview, figure:
             levels = _over_chequers(levels, picture[..., -1:], result.image.dtype)
         _draw_picture(panels[key], levels, aspect)
     extremes = float(result.shading.min()), float(result.shading.max())
-    _draw_picture(panels["S"], _levels(_colours(Preview(result.shading, False).thumbnail()), extremes), aspect)
+    _draw_picture(panels["S"], _levels(_colours(shading.thumbnail()), extremes), aspect)
 
     size = " x ".join(str(size) for size in reversed(shape))
     kind = "offset" if result.field.model == "additive" else "factor"
-    _head(panels["I"], "Input", size + (", middle slice" if len(shape) == 3 else ""))
+    shown = [name for name, has in (("frame", "t" in result.axes), ("slice", len(shape) == 3)) if has]
+    _head(panels["I"], "Input", size + (f", middle {' and '.join(shown)}" if shown else ""))
     _head(panels["S"], "Shading", f"{kind} {extremes[0]:.3g} to {extremes[1]:.3g}")
     _head(panels["R"], "Result", f"{result.clipped} samples clipped" if result.clipped else "")
     _draw_palette(panels["P"], result, tone)
@@ -60,7 +63,7 @@ def _colours(values: NDArray[np.float64], alpha: bool = False) -> NDArray[np.flo
 def _tone(result: UnshadeResult, pictures: list[NDArray[np.float64]]) -> tuple[float, float]:
     """The values shown as black and as white."""
     code = result.image.dtype.char
-    if code == "B" or (code == "H" and result.field.transfer == "srgb"):
+    if code == "B" or (code == "H" and result.options["transfer"] == "srgb"):
         return 0, np.iinfo(code).max
     values = np.concatenate([picture[np.isfinite(picture)] for picture in pictures])
     black, white = np.percentile(values, [0.2, 99.8]) if values.size else (0, 1)

@@ -10,10 +10,10 @@ _LONGEST_SIDE = 960
 
 
 class Preview:
-    """Refers to an image whose channels, if any, come last. It pickles as its thumbnail."""
+    """Refers to the middle frame of a stack, as `Axes.stack` gives it. It pickles as its thumbnail."""
 
-    def __init__(self, image: NDArray[Any], has_channels: bool, spacing: Sequence[float] = ()) -> None:
-        self.image = image if has_channels else image[..., None]
+    def __init__(self, stack: NDArray[Any], spacing: Sequence[float] = ()) -> None:
+        self.image = stack[len(stack) // 2]
         self.spacing = spacing
 
     def thumbnail(self) -> NDArray[np.float64]:
@@ -28,4 +28,4 @@ class Preview:
 
     def __reduce__(self) -> tuple[Any, ...]:
         with np.errstate(all="ignore"):
-            return Preview, (self.thumbnail().astype(self.image.dtype), True, self.spacing)
+            return Preview, (self.thumbnail().astype(self.image.dtype)[None], self.spacing)

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import channels_last, real_array
+from ._arrays import real_array
+from ._axes import Axes
+from ._field import Field
 from ._preview import Preview
 
 if TYPE_CHECKING:
@@ -71,76 +73,90 @@ class Mixture:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Field:
-    """A fitted shading, kept at the resolution of the fit.
+class FieldFit:
+    """What `fit_field` returns.
 
     Attributes
     ----------
-    values : ndarray of float32
-        Over the same extent as the image. The logarithm of the shading under the multiplicative model; the shading
-        itself under the additive one.
-    model : {"multiplicative", "additive"}
-        How the shading acts on the image.
-    transfer : {"linear", "srgb"}
-        How the image's values relate to light.
-    """
-
-    values: NDArray[np.float32]
-    model: Literal["multiplicative", "additive"]
-    transfer: Literal["linear", "srgb"]
-
-    def __repr__(self) -> str:
-        return f"Field(shape={self.values.shape}, model={self.model!r}, transfer={self.transfer!r})"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class UnshadeResult:
-    """What `unshade` returns.
-
-    Attributes
-    ----------
-    image : ndarray
-        The image under even light, with the input's shape, dtype and units.
     field : Field
-        The shading, at the resolution of the fit.
+        The shading, to `apply` or to save.
     mixture : Mixture
         The colours of the unshaded image: logarithms of linear light under the multiplicative model, values under the
         additive one. Integers count as shares of their type's largest value. Empty if there was nothing to fit.
     palette : ndarray of shape (K, C)
-        The mixture's means, as `image` stores them.
+        The mixture's means, as the unshaded image stores them.
     summary : Summary
         How the fit ended.
     options : dict
         The value used for each option; None for one that played no part.
-    clipped : int
-        How many samples of `image` fell outside their dtype's range and were set to its nearest end.
-    channel_axis : int or None
-        The axis of `image` that was taken for channels.
+    left_out : int
+        How many pixels in the mask were left out of the fit as not finite or, in linear images, zero or negative.
     """
 
-    image: NDArray[Any]
     field: Field
     mixture: Mixture
     palette: NDArray[np.float64]
     summary: Summary
     options: dict[str, Any]
+    left_out: int
+
+    @property
+    def preset(self) -> str:
+        """The preset that was given, or that "auto" picked."""
+        return str(self.options["preset"])
+
+    def _shown(self) -> dict[str, object]:
+        parts = {name: getattr(self, name) for name in ("field", "mixture", "summary", "left_out")}
+        return {"preset": repr(self.preset), **parts}
+
+    def __repr__(self) -> str:
+        lines = "".join(f"  {name}={value},\n" for name, value in self._shown().items())
+        return f"{type(self).__name__}(\n{lines})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class UnshadeResult(FieldFit):
+    """What `unshade` returns: all that a `FieldFit` has, and the corrected image.
+
+    Attributes
+    ----------
+    image : ndarray
+        The image under even light, with the input's shape, dtype and units.
+    clipped : int
+        How many samples of `image` fell outside their dtype's range and were set to its nearest end.
+    axes : str
+        What each axis of `image` was taken for: t for frames, z, y and x for space, c for channels.
+    """
+
+    image: NDArray[Any]
     clipped: int
-    channel_axis: int | None
+    axes: str
     _input: Preview
+
+    @property
+    def channel_axis(self) -> int | None:
+        """The axis of `image` that was taken for channels."""
+        return Axes(self.axes).channel_axis
 
     @cached_property
     def shading(self) -> NDArray[np.float32]:
-        """The shading at every pixel, with no axis of channels. It is rendered from `field` when first asked for.
+        """The shading at every pixel of one frame. It is rendered from `field` when first asked for.
 
-        ``input = image * shading`` in linear light; under the additive model, ``input = image + shading``.
+        It has the image's axis of channels, less any alpha, only if each colour has a shading of its own.
+        ``input = image * shading`` in linear light, once any dark offset is taken off the input. Under the additive
+        model, ``input = image + shading``.
         """
-        shape = [size for axis, size in enumerate(self.image.shape) if axis != self.channel_axis]
-        return _core.render_shading(vars(self.field), shape, self.options["threads"])
+        layout = Axes(self.axes)
+        shading = _core.render_shading(
+            self.field._native, layout.stack(self.image).shape[1:-1], self.options["threads"]
+        )
+        return layout.without("t" if shading.shape[-1] > 1 else "tc").unstack(shading[None])
 
     def plot(self, figure: "Figure | None" = None) -> "Figure":
         """Draw the input, the shading, the result, the palette and the energy curve. Needs matplotlib.
 
-        A volume shows its middle slice. The input is not copied for this, so it is drawn as it is now.
+        A stack shows its middle frame, and a volume its middle slice. The input is not copied for this, so it is
+        drawn as it is now.
 
         Parameters
         ----------
@@ -162,17 +178,16 @@ class UnshadeResult:
         """
         from ._plot import plot_unshade
 
-        output = Preview(channels_last(self.image, self.channel_axis), self.channel_axis is not None)
-        return plot_unshade(self, self._input, output, figure)
+        layout = Axes(self.axes)
+        shading = Preview(layout.companion("shading", self.shading)[None])
+        return plot_unshade(self, self._input, shading, Preview(layout.stack(self.image)), figure)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "shading"}
 
-    def __repr__(self) -> str:
-        return (
-            f"UnshadeResult(\n  image=<{self.image.dtype} {self.image.shape}>,\n  field={self.field},\n"
-            f"  mixture={self.mixture},\n  summary={self.summary},\n  clipped={self.clipped},\n)"
-        )
+    def _shown(self) -> dict[str, object]:
+        image = f"<{self.image.dtype} {self.image.shape} {self.axes}>"
+        return {"image": image, **super()._shown(), "clipped": self.clipped}
 
 
 def summary_from(entries: dict[str, Any]) -> Summary:

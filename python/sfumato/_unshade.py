@@ -2,17 +2,16 @@
 
 from typing import Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import channels_back, channels_last, find_channel_axis, real_array, restored, spacing_list, viewable
-from ._options import document_options, given_options
+from ._apply import correct
+from ._arrays import real_array, restored
+from ._fit import Fit
+from ._options import document_options
 from ._preview import Preview
 from ._progress import ProgressArgument, reporter
-from ._results import Field, Mixture, UnshadeResult, mixture_from, mixture_lists, summary_from
-
-_ARRAYS = ("mask", "initial_shading")
+from ._results import Mixture, UnshadeResult
 
 
 @document_options(_core.unshade_options)
@@ -20,16 +19,32 @@ def unshade(
     image: ArrayLike,
     *,
     mask: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    regions: ArrayLike | None = None,
+    dark: ArrayLike | None = None,
     spacing: ArrayLike | None = None,
+    axes: str | None = None,
     channel_axis: int | Literal["auto"] | None = "auto",
-    preset: Literal["auto", "paper"] = "auto",
-    prior: Literal["quadratic", "tv"] | None = None,
-    tv_solver: Literal["primal", "dual"] | None = None,
+    preset: Literal["auto", "photo", "document", "texture", "object", "mri", "microscopy", "paper"] = "auto",
+    strength: float | None = None,
     scale: float | None = None,
+    white: bool | None = None,
+    tileable: bool | None = None,
+    max_gain: float | None = None,
+    prior: Literal["quadratic", "tv", "thin-plate"] | None = None,
+    tv_solver: Literal["primal", "dual"] | None = None,
     gamma: float | None = None,
+    epsilon: float | None = None,
+    shadows: bool | None = None,
+    tint: bool | None = None,
+    separate_channels: bool | None = None,
+    region_jumps: bool | None = None,
+    estimate_dark: bool | None = None,
     components: int | None = None,
     min_variance: float | None = None,
-    epsilon: float | None = None,
+    flatness: float | None = None,
+    potts: float | None = None,
+    outliers: bool | None = None,
     transfer: Literal["linear", "srgb"] | None = None,
     alpha: bool | None = None,
     max_iterations: int | None = None,
@@ -40,7 +55,7 @@ def unshade(
     initial_mixture: Mixture | None = None,
     progress: ProgressArgument = None,
 ) -> UnshadeResult:
-    """Estimate the shading of a picture or a volume, and take it out.
+    """Estimate the shading of a picture, a volume or a stack of either, and take it out.
 
     A Gaussian mixture of the image's colours and a smooth shading are fitted together. The preset fills in the options
     left at None, and the result's `options` tells the values used.
@@ -48,15 +63,27 @@ def unshade(
     Parameters
     ----------
     image : array_like
-        Real numbers on 1 to 3 axes, and perhaps an axis of channels. Pixels that aren't finite are left out of the
-        fit. It is never changed.
+        Real numbers on 1 to 3 axes of space, and perhaps one of channels and one of frames. Pixels that aren't finite
+        are left out of the fit. It is never changed.
     mask : array_like, optional
         The fit sees only the pixels where this is nonzero. The correction applies everywhere. It has the image's
-        shape without the channels.
+        shape without the channels and the frames, as do `weights` and `regions`.
+    weights : array_like, optional
+        How much each pixel counts in the fit. Not negative; only their ratios matter.
+    regions : array_like, optional
+        Each distinct value marks a region with colours of its own.
+    dark : float or array_like, optional
+        What the camera records with no light, in the image's units: a number, one for each channel, or an array with
+        the shape of one frame, with or without the channels. It is taken off the result.
     spacing : sequence of float, optional
-        The distance between pixels along each axis but the channels', in any one unit.
+        The distance between pixels along each axis of space, in the image's order and in any one unit.
+    axes : str, optional
+        A letter for each axis: t for frames that share one field, z, y and x for space, c for channels; such as "tyx",
+        "tcyx" or "xyzt". Without it, three axes besides the channels are a volume, except under the "microscopy"
+        preset, where the first is frames.
     channel_axis : int, None or "auto", optional
-        None means no channels. "auto" is the last axis if it has length 3 or 4 and the image has 3 or more axes.
+        None means no channels. "auto" is the c of `axes` or, without that, the last axis if it has length 3 or 4 and
+        the image has 3 or more axes.
     {options}
     initial_shading : array_like, optional
         Start from this, in the form of a result's `shading`.
@@ -87,35 +114,28 @@ def unshade(
     >>> import sfumato
     >>> squares = np.indices((64, 64)).sum(axis=0) % 2 * 0.5 + 0.3
     >>> image = squares * np.linspace(0.5, 1, 64)
-    >>> result = sfumato.unshade(image, components=2)
+    >>> result = sfumato.unshade(image, preset="mri", components=2)
     >>> round(float(result.shading[32, -1] / result.shading[32, 0]))
     2
     >>> np.allclose(result.image * result.shading, image)
     True
     """
     keywords = locals()
-    options = given_options(keywords, _core.unshade_options)
-    arrays = {name: viewable(name, keywords[name]) for name in _ARRAYS if keywords[name] is not None}
-    start = None if initial_mixture is None else mixture_lists("initial_mixture", initial_mixture)
-    steps = spacing_list(spacing)
     given = real_array("image", image)
-    axis = find_channel_axis(channel_axis, given.shape)
-    pixels = channels_last(given, axis)
-    axes = pixels.ndim - (axis is not None)
+    fit = Fit(keywords, given.shape)
+    layout = fit.layout
 
     with reporter(progress, "unshade") as report:
-        found = _core.unshade(viewable("image", pixels), axes, steps, arrays, start, options, report)
+        if len(layout.stack(given)) != 1:
+            shared = fit.shared()
+            for frame in layout.frames(given):
+                shared.add(frame, fit.spacing)
+            found = shared.fit(report)
+            unshaded, clipped = correct(given, layout, found["field"], {"threads": found["options"]["threads"]})
+        else:
+            found = _core.unshade(next(layout.frames(given)), fit.spacing, fit.arrays, fit.start, fit.options, report)
+            stack, beyond = restored(found["image"][None], given.dtype)
+            unshaded, clipped = layout.unstack(stack), found["clipped"] + beyond
 
-    unshaded, clipped = restored(found["image"], given.dtype)
-    mixture = mixture_from(found["mixture"])
-    return UnshadeResult(
-        image=channels_back(unshaded, axis),
-        field=Field(**found["field"]),
-        mixture=mixture,
-        palette=np.array(found["palette"]).reshape(mixture.means.shape),
-        summary=summary_from(found["summary"]),
-        options=found["options"],
-        clipped=found["clipped"] + clipped,
-        channel_axis=axis,
-        _input=Preview(pixels, axis is not None, steps),
-    )
+    preview = Preview(layout.stack(given), fit.spacing)
+    return UnshadeResult(**fit.attributes(found), image=unshaded, clipped=clipped, axes=layout.letters, _input=preview)

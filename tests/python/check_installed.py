@@ -18,7 +18,7 @@ files = {path.name for path in metadata.files("sfumato")}
 licences = {"LICENSE", "NOTICE.txt", "Apache-2.0.txt", "MPL-2.0.txt", "nanobind.txt", "robin-map.txt"}
 assert {"py.typed", "_core.pyi", *licences} <= files, files
 
-result = sfumato.unshade(scene((300, 400), 3), components=2)
+result = sfumato.unshade(scene((300, 400), 3), tint=False, components=2)
 assert error_of(result.shading) < 0.2 * error_of(np.ones((300, 400)))
 
 if sys.argv[1:] == ["--repaired"]:

@@ -22,6 +22,16 @@ def scene(shape=(40, 56), channels=None, dtype=np.float64):
     return (values if channels else values[..., 0]).astype(dtype)
 
 
+def stack(frames=6, shape=(24, 32), channels=None, dtype=np.float64):
+    """Frames under `light`, each with a brightness and a specimen of its own."""
+    random = np.random.default_rng(2)
+    values = random.choice([0.6, 0.9], (frames, *shape, channels or 1)) * light(shape)[..., None]
+    values = (values.T * random.uniform(0.5, 1, frames)).T
+    if np.dtype(dtype).kind in "iu":
+        values *= np.iinfo(dtype).max
+    return (values if channels else values[..., 0]).astype(dtype)
+
+
 def error_of(shading):
     """The root-mean-square error of the logarithm, apart from a constant."""
     return np.std(np.log(shading / light(shading.shape)))

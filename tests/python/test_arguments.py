@@ -12,15 +12,26 @@ from scenes import QUICK, scene
 
 import sfumato
 from sfumato import _core
-from sfumato._unshade import _ARRAYS
+from sfumato._fit import COMPANIONS
 
 KEYWORDS = list(inspect.signature(sfumato.unshade).parameters)
 HINTS = typing.get_type_hints(sfumato.unshade)
 
 
 def test_keywords_are_the_options_and_the_inputs():
-    inputs = ["image", "spacing", "channel_axis", "initial_mixture", "progress", *_ARRAYS]
+    inputs = ["image", "dark", "spacing", "axes", "channel_axis", "initial_mixture", "progress", *COMPANIONS]
     assert sorted(KEYWORDS) == sorted([*inputs, *_core.unshade_options])
+
+
+def test_fit_field_has_the_same_keywords():
+    ours, theirs = (list(inspect.signature(call).parameters.values()) for call in (sfumato.fit_field, sfumato.unshade))
+    assert ours[1:] == theirs[1:]
+
+
+def test_apply_has_its_options_with_the_same_types():
+    hints = typing.get_type_hints(sfumato.apply)
+    assert list(hints) == ["image", "field", "dark", "axes", "channel_axis", *_core.apply_options, "return"]
+    assert all(hints[name] == HINTS[name] for name in _core.apply_options)
 
 
 @pytest.mark.parametrize("name", _core.unshade_options)
@@ -30,7 +41,7 @@ def test_option_has_the_type_in_the_table(name):
     assert HINTS[name] in (kind, kind | None)
 
 
-@pytest.mark.parametrize("documented", [sfumato.unshade, sfumato.GaussianMixture])
+@pytest.mark.parametrize("documented", [sfumato.unshade, sfumato.apply, sfumato.GaussianMixture])
 def test_parameters_are_documented_in_order(documented):
     section = inspect.getdoc(documented).split("Parameters\n----------\n")[1].split("\n\n")[0]
     names = [line.split(" : ")[0] for line in section.splitlines() if not line.startswith(" ")]
@@ -61,6 +72,19 @@ def test_import_needs_only_numpy_and_no_docstrings():
         ("mask", np.ones((40, 56, 3)), ValueError),
         ("mask", np.ones((0, 56)), ValueError),
         ("mask", True, ValueError),
+        ("weights", -np.ones((40, 56)), ValueError),
+        ("weights", np.ones((56, 40)), ValueError),
+        ("regions", np.arange(40 * 56).reshape(40, 56), ValueError),
+        ("dark", np.nan, ValueError),
+        ("dark", True, TypeError),
+        ("dark", [1, 2], ValueError),
+        ("dark", np.ones((56, 40)), ValueError),
+        ("axes", "tyx", ValueError),
+        ("axes", "xx", ValueError),
+        ("axes", "ab", ValueError),
+        ("axes", "tc", ValueError),
+        ("axes", (0, 1), TypeError),
+        ("strength", 2, ValueError),
         ("initial_shading", np.ones(40), ValueError),
         ("initial_mixture", {"weights": [1]}, TypeError),
         ("initial_mixture", sfumato.Mixture([1, 1], [[0, 0]], [[[1]], [[1]]]), ValueError),
@@ -117,3 +141,18 @@ def test_odd_values_work_or_are_refused_by_name(name):
             assert result.image.shape == np.shape(arguments["image"])
             continue
         assert message.startswith(f"{name} "), (value, message)
+
+
+@pytest.mark.parametrize("name", inspect.signature(sfumato.apply).parameters)
+def test_odd_values_are_applied_or_refused_by_name(name):
+    for value in ODD_VALUES:
+        arguments = {"image": scene((6, 7)), "field": scene((6, 7)), name: value}
+        try:
+            result = sfumato.apply(**arguments)
+        except (TypeError, ValueError) as error:
+            message = str(error)
+        else:
+            assert result.shape == np.shape(arguments["image"])
+            continue
+        # An image and a field that don't go together are the field's fault.
+        assert message.startswith((f"{name} ", "field " if name == "image" else f"{name} ")), (value, message)

@@ -111,7 +111,9 @@ def test_channel_axis(axis):
     image = scene(channels=2)
     moved = sfumato.unshade(np.moveaxis(image, -1, axis), channel_axis=axis, **QUICK)
     assert_array_equal(moved.image, np.moveaxis(unshaded(image, channel_axis=-1), -1, axis), strict=True)
-    assert moved.shading.shape == (40, 56)
+    for separate, shape in ((False, (40, 56)), (True, moved.image.shape)):
+        keywords = {"channel_axis": axis, "separate_channels": separate, "tint": False, **QUICK}
+        assert sfumato.unshade(moved.image, **keywords).shading.shape == shape
 
 
 @pytest.mark.parametrize(
@@ -128,7 +130,7 @@ def test_channel_axis(axis):
     ],
 )
 def test_which_axis_is_channels(shape, keywords, grid):
-    result = sfumato.unshade(np.random.default_rng(0).uniform(0.5, 1, shape), **QUICK, **keywords)
+    result = sfumato.unshade(np.random.default_rng(0).uniform(0.5, 1, shape), preset="mri", **QUICK, **keywords)
     assert (result.image.shape, result.shading.shape) == (shape, grid)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-from scenes import QUICK, scene
+from scenes import QUICK, scene, stack
 
 import sfumato
 
@@ -23,7 +23,7 @@ def picture(axes):
 
 def test_shows_the_fit():
     image = scene(channels=3, dtype=np.uint8)
-    result = sfumato.unshade(image, **QUICK)
+    result = sfumato.unshade(image, tint=False, **QUICK)
     panels = panels_of(result)
     assert_allclose(picture(panels["Input"]), image / 255)
     assert_allclose(picture(panels["Result"]), result.image / 255)
@@ -40,6 +40,17 @@ def test_volume_shows_its_middle_slice_in_proportion():
     axes = panels_of(sfumato.unshade(volume, spacing=(1, 3, 2), **QUICK))["Input"]
     assert np.corrcoef(picture(axes)[..., 0].ravel(), volume[2].ravel())[0, 1] > 0.999
     assert list(axes.images[0].get_extent()) == [0, 1, 1, 0]
+
+
+def test_stack_shows_its_middle_frame_and_the_colours_of_its_shading():
+    frames = stack(5, channels=3, dtype=np.uint8)
+    result = sfumato.unshade(np.moveaxis(frames, (0, 3), (3, 0)), axes="cyxt", preset="microscopy", **QUICK)
+    panels = panels_of(result)
+    assert_allclose(picture(panels["Input"]), frames[2] / 255)
+    assert_allclose(picture(panels["Result"]), np.moveaxis(result.image[..., 2], 0, -1) / 255)
+    shading = (result.shading - result.shading.min()) / np.ptp(result.shading)
+    assert_allclose(picture(panels["Shading"]), np.moveaxis(shading, 0, -1), atol=1e-6)
+    assert panels["Input"].get_title("right") == "32 x 24, middle frame"
 
 
 def test_large_picture_is_averaged_also_after_pickling():
@@ -61,6 +72,7 @@ def test_large_picture_is_averaged_also_after_pickling():
         (scene(dtype=">u2"), {"preset": "paper"}),
         (scene(channels=4, dtype=np.uint16), {}),
         (scene(channels=2, dtype=np.float16), {"channel_axis": -1, "alpha": True}),
+        (stack(3, (5, 6, 7), 2), {"axes": "tzyxc", "preset": "microscopy"}),
         (scene(channels=5).T, {"channel_axis": 0, "max_iterations": 0}),
     ],
 )

@@ -16,13 +16,15 @@ import sfumato
 TIMEOUT = 60
 # Each of `endless` would run for hours.
 PRELUDE = """
-import os, sys, threading, time
+import itertools, os, sys, threading, time
 import numpy as np
 import sfumato
 noise = np.random.default_rng(0).uniform(0.1, 1, (500, 500, 3))
 endless = {
     "unshade": lambda **more: sfumato.unshade(noise, preset="paper", prior="tv", components=200, min_variance=1e-9,
                                               max_iterations=10**6, tolerance=0, **more),
+    "frames": lambda: sfumato.fit_field(itertools.repeat(noise)),
+    "stack": lambda: sfumato.unshade(np.broadcast_to(noise, (10**8, *noise.shape)), axes="tyxc"),
     "fit": lambda **more: sfumato.GaussianMixture(50, max_iter=10**6, tol=0).fit(noise.reshape(-1, 3), **more),
 }
 """
@@ -72,7 +74,7 @@ def test_true_shows_a_bar(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("call", ["unshade", "fit"])
+@pytest.mark.parametrize("call", ["unshade", "frames", "stack", "fit"])
 def test_ctrl_c(call):
     code = f"""
         import signal
@@ -93,7 +95,7 @@ def test_ctrl_c(call):
             process.kill()
 
 
-@pytest.mark.parametrize("call", ["unshade", "fit"])
+@pytest.mark.parametrize("call", ["unshade", "frames", "stack", "fit"])
 def test_gil_is_released(call):
     # With so long an interval, the main thread runs again only if the other gives up the GIL of its own accord.
     code = f"""
@@ -104,6 +106,34 @@ def test_gil_is_released(call):
         os._exit(0)
     """
     assert output_of(code) == "ran\n"
+
+
+@pytest.mark.parametrize("field", ["sfumato.unshade(noise, max_iterations=0).field", "noise"])
+def test_applying_releases_the_gil(field):
+    code = f"""
+        field = {field}
+        def forever():
+            while True:
+                sfumato.apply(noise, field)
+        sys.setswitchinterval(1000)
+        threading.Thread(target=forever).start()
+        time.sleep(0.5)
+        print("ran", flush=True)
+        os._exit(0)
+    """
+    assert output_of(code) == "ran\n"
+
+
+def test_memory_does_not_grow_with_the_frames():
+    code = """
+        import resource
+        def peak(frames):
+            sfumato.fit_field(itertools.repeat(noise[:128, :128, 0], frames), preset="microscopy", max_iterations=1)
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        print(peak(300), peak(3000))
+    """
+    few, many = map(int, output_of(code).split())
+    assert many < 1.3 * few
 
 
 def test_calls_from_several_threads_agree():

@@ -14,7 +14,7 @@ import sfumato
 @pytest.mark.parametrize(("shape", "channels"), [((900,), None), ((64, 80), None), ((64, 80), 3), ((20, 24, 28), None)])
 def test_finds_a_known_shading(shape, channels):
     image = scene(shape, channels)
-    result = sfumato.unshade(image, components=2)
+    result = sfumato.unshade(image, components=2, tint=False)
     assert (result.shading.shape, result.shading.dtype) == (shape, np.float32)
     assert error_of(result.shading) < 0.2 * error_of(np.ones(shape))
     assert_allclose(result.image * (result.shading[..., None] if channels else result.shading), image, rtol=1e-6)
@@ -29,13 +29,19 @@ def test_paper_preset_is_additive():
 
 
 def test_palette_holds_the_colours_of_the_result():
-    result = sfumato.unshade(scene(channels=3, dtype=np.uint8), components=2)
+    result = sfumato.unshade(scene(channels=3, dtype=np.uint8), preset="texture", components=2)
     bright = result.image[..., 0] > result.image[..., 0].mean()
     colours = [result.image[~bright].mean(axis=0), result.image[bright].mean(axis=0)]
     order = np.argsort(result.palette[:, 0])
     assert_allclose(result.palette[order], colours, atol=1.5)
-    assert_allclose(result.mixture.weights[order], [1 - bright.mean(), bright.mean()], atol=1e-3)
     assert result.mixture.covariances.shape == (2, 3, 3)
+
+
+def test_weights_are_the_shares_of_the_colours():
+    image = scene(channels=3)
+    mixture = sfumato.unshade(image, preset="paper", components=2).mixture
+    share = np.mean(image[..., 0] / light((40, 56)) > 0.5)
+    assert_allclose(mixture.weights[np.argsort(mixture.means[:, 0])], [1 - share, share], atol=1e-3)
 
 
 def test_summary_and_options_tell_what_was_done():
@@ -52,8 +58,8 @@ def test_mask_hides_pixels_from_the_fit(dtype):
     image = scene()
     mask = np.ones(image.shape, dtype)
     mask[10:20, 5:30] = 0
-    with_holes = sfumato.unshade(np.where(mask, image, np.nan), **QUICK)
-    masked = sfumato.unshade(np.where(mask, image, 50), mask=mask, **QUICK)
+    with_holes = sfumato.unshade(np.where(mask, image, np.nan), preset="microscopy", **QUICK)
+    masked = sfumato.unshade(np.where(mask, image, 50), mask=mask, preset="microscopy", **QUICK)
     assert_array_equal(masked.shading, with_holes.shading)
     assert_array_equal(np.isnan(with_holes.image), mask == 0)
 
@@ -69,10 +75,12 @@ def test_spacing_follows_the_axes():
 def test_starts_from_what_is_given():
     start = sfumato.Mixture([0.25, 0.75], [[-1.4], [-0.1]], [[[0.01]], [[0.02]]])
     shading = light((40, 56))
-    shading /= np.exp(np.log(shading).mean())
-    result = sfumato.unshade(scene(), initial_shading=shading, initial_mixture=start, max_iterations=0)
-    assert_allclose(result.shading, shading, rtol=1e-4)
-    for part in ("weights", "means", "covariances"):
+    result = sfumato.unshade(scene(), preset="mri", initial_shading=shading, initial_mixture=start, max_iterations=0)
+    # The exposure is chosen afresh, which moves one constant from the shading to the means.
+    shift = np.log(result.shading / shading).mean()
+    assert_allclose(result.shading, shading * np.exp(shift), rtol=1e-5)
+    assert_allclose(result.mixture.means + shift, start.means, atol=1e-4)
+    for part in ("weights", "covariances"):
         assert_allclose(getattr(result.mixture, part), getattr(start, part), atol=1e-4)
 
 
@@ -92,7 +100,7 @@ def test_nothing_to_fit(image):
 
 
 def test_repr_is_short_and_tells_the_outcome():
-    text = repr(sfumato.unshade(scene(channels=3, dtype=np.uint8), tolerance=0, **QUICK))
+    text = repr(sfumato.unshade(scene(channels=3, dtype=np.uint8), tolerance=0, transfer="srgb", **QUICK))
     for part in ("uint8 (40, 56, 3)", "components=3", "'max_iterations'", "iterations=3", "'srgb'"):
         assert part in text
     assert len(text) < 400
