@@ -1,4 +1,4 @@
-"""What Python costs: the import, a small call's time outside the solver, and GaussianMixture against scikit-learn.
+"""What Python costs: the import, a small call, a stack's frames, and GaussianMixture against scikit-learn.
 
 After scripts/test, run: PYTHONPATH=build/python build/venv/bin/python bench/interfaces.py
 """
@@ -45,6 +45,23 @@ def call_overhead() -> None:
         )
 
 
+def stack_speed() -> None:
+    random = np.random.default_rng(0)
+    for count, side in ((2000, 32), (100, 1024)):
+        light = np.linspace(0.5, 1, side)
+        frames = np.stack([(random.uniform(900, 1100, (side, side)) * light).astype(np.uint16) for _ in range(count)])
+        start = time.perf_counter()
+        field = sfumato.fit_field(frames, preset="microscopy").field
+        fitted = time.perf_counter()
+        even = sfumato.apply(frames, field)
+        applied = time.perf_counter()
+        before, after = (100 * np.std(np.log(stack.mean(axis=(0, 1)))) for stack in (frames, even))
+        print(
+            f"{count} frames of {side} x {side} uint16: fit_field {1e3 * (fitted - start) / count:.3f} ms and apply "
+            f"{1e3 * (applied - fitted) / count:.3f} ms a frame; columns differ by {before:.1f} %, then {after:.2f} %"
+        )
+
+
 def mixture_speed(threads: int) -> None:
     random = np.random.default_rng(0)
     centres = random.uniform(0.2, 0.8, (COMPONENTS, 3))
@@ -81,6 +98,7 @@ def main() -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)
     import_time()
     call_overhead()
+    stack_speed()
     print("BLAS kernels:", *{pool.get("architecture") for pool in threadpool_info() if pool["user_api"] == "blas"})
     for threads in sorted({1, os.cpu_count() or 1}):
         mixture_speed(threads)
