@@ -1,0 +1,1 @@
+"""Scores unshading on inputs with a known answer. README.md tells how to run it."""
