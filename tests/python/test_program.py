@@ -17,8 +17,13 @@ import sfumato
 PROGRAM = Path(os.environ.get("SFUMATO_PROGRAM", Path(__file__).parents[2] / "build" / "sfumato")).resolve()
 
 
+def flag(name, value):
+    name = name.replace("_", "-")
+    return f"--{name}" if value is True else f"--no-{name}" if value is False else f"--{name}={value}"
+
+
 def run(folder, command, *flags, **options):
-    flags += tuple(f"--{name.replace('_', '-')}={value}" for name, value in options.items())
+    flags += tuple(flag(name, value) for name, value in options.items())
     subprocess.run([PROGRAM, *command.split(), *flags], cwd=folder, check=True)
 
 
