@@ -94,6 +94,40 @@ TEST(Field, AMeasuredFlatIsNormalisedAndASavedShadingIsNot) {
   EXPECT_THROW((void)field_from_shading(view_of(Values(3), grid)), InvalidArgument);
 }
 
+TEST(Field, AFloatShadingAndADarkUndoAnSrgbImageAsItsFieldDoes) {
+  Random random(2);
+  const Scene scene = make_scene(Grid({40, 50}), 3, 3, 0.2, random);
+  const Image image = to_type(times(scene.image, 200), SampleType::uint8, scene.grid, 3);
+  const Values level{20};
+  const ImageView dark = view_of(level, Grid({1}));
+  const UnshadeResult result = unshade(image.view(), {.preset = Preset::texture}, {.dark = dark});
+  const Image shading = render_shading(result.field, scene.grid);
+  Values expected = to_values(image);
+  const Values light = to_values(shading);
+  for (std::size_t i = 0; i < light.size(); ++i) {
+    expected[i] = std::max(0.0, 255 * encode((decode(expected[i] / 255) - decode(20.0 / 255)) / light[i]));
+  }
+  EXPECT_LT(max_difference(to_values(result.image), expected), 0.51);
+  EXPECT_LT(max_difference(to_values(apply(image.view(), field_from_shading(shading.view(), dark)).image), expected),
+            0.51);
+}
+
+TEST(Field, AShadingWithChannelsStartsAFitWhereItLeftOff) {
+  Random random(3);
+  const Scene scene = make_scene(Grid({40, 50}), 3, 3, 0.2, random);
+  const Values shading = uniform(scene.image.size(), 0.5, 2, random);
+  for (const bool separate : {false, true}) {
+    const UnshadeOptions options{
+        .preset = Preset::object, .tint = true, .separate_channels = separate, .max_iterations = 0};
+    const Field field =
+        unshade(view_of(scene.image, scene.grid, 3), options, {.initial_shading = view_of(shading, scene.grid, 3)})
+            .field;
+    const Values found = to_values(render_shading(field, scene.grid));
+    for (std::size_t i = 3; i < found.size(); ++i)
+      ASSERT_NEAR(found[i] / found[i % 3], shading[i] / shading[i % 3], 1e-4);
+  }
+}
+
 TEST(Field, MustSuitTheImage) {
   const Values values(24, 1);
   const Field field = field_from_shading(view_of(values, Grid({2, 4}), 3));

@@ -27,7 +27,7 @@ struct Field {
   Image values;
   /// Added to every channel of `values`, to keep shadow edges sharp. One channel, or empty.
   Image detail{};
-  /// Linear light in the image's units. One channel or one per colour channel, or empty.
+  /// In the image's stored values. One channel or one per colour channel, or empty.
   Image dark{};
   ShadingModel model = ShadingModel::multiplicative;
   /// If unset, each image's type decides.

@@ -95,7 +95,7 @@ void validate(const UnshadeOptions& options);
 struct UnshadeInputs {
   /// The fit sees only the pixels where this is nonzero. The correction applies everywhere.
   std::optional<ImageView> mask{};
-  /// In the form that `render_shading` gives, with any channels.
+  /// In the form that `render_shading` gives: one channel, or one per colour channel.
   std::optional<ImageView> initial_shading{};
   /// In the form of `FieldFit::mixture`. It sets the number of components.
   std::optional<Mixture> initial_mixture{};

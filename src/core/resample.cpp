@@ -103,20 +103,24 @@ class Reducer {
 }  // namespace
 
 Grid reduced_grid(const Grid& grid, std::size_t pixels) {
-  Grid reduced = grid;
-  for (double cell = *std::min_element(grid.spacing().begin(), grid.spacing().end());
-       reduced.pixels() > std::max<std::size_t>(pixels, 8); cell *= 1.05) {
+  const auto with_cells = [&](double cell, bool whole_pixels) {
     std::vector<std::size_t> shape = grid.shape();
     std::vector<double> spacing = grid.spacing();
     for (std::size_t axis = 0; axis < grid.axes(); ++axis) {
       const auto size = static_cast<double>(shape[axis]);
-      const double cells = std::min(size, std::max(2.0, std::round(size * spacing[axis] / cell)));
+      double depth = cell / spacing[axis];
+      // Cells that are nearly all two pixels deep, with a few of one, are worse than slightly fewer that are all alike.
+      if (whole_pixels && std::ceil(depth) < 1.1 * depth) depth = std::ceil(depth);
+      const double cells = std::min(size, std::max(2.0, std::round(size / depth)));
       shape[axis] = static_cast<std::size_t>(cells);
       spacing[axis] = std::min(spacing[axis] * size / cells, 1e12);
     }
-    reduced = Grid(shape, spacing);
-  }
-  return reduced;
+    return Grid(shape, spacing);
+  };
+  if (grid.pixels() <= pixels) return grid;
+  double cell = *std::min_element(grid.spacing().begin(), grid.spacing().end());
+  while (with_cells(cell, false).pixels() > std::max<std::size_t>(pixels, 8)) cell *= 1.02;
+  return with_cells(cell, true);
 }
 
 Reduced reduce(const Selection& selection, Transfer transfer, const Grid& coarse) {

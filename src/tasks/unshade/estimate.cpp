@@ -100,7 +100,10 @@ Estimate fit(Samples samples, const Grid& grid, double unit, const UnshadeInputs
   if (inputs.initial_mixture)
     model.state.mixture = to_sample_units("initial_mixture", *inputs.initial_mixture, model.samples.units);
   if (inputs.initial_shading) {
-    model.state.shading = load_shading(*inputs.initial_shading, grid, settings.model, unit);
+    std::vector<Plane> given = load_shading(*inputs.initial_shading, grid, settings.model, unit);
+    model.state.shading = average(given);
+    for (Plane& channel : given) combine(-1, model.state.shading, 1, channel);
+    if (options.tint && given.size() == model.samples.channels.size()) model.tint = std::move(given);
   } else {
     start(settings, options, settings.surface == Surface::closed && !inputs.regions && !inputs.initial_mixture, model,
           monitor);
@@ -136,6 +139,12 @@ void add_summary(const Summary& part, Summary& whole) {
   whole.iterations = std::max(whole.iterations, part.iterations);
   whole.stop_reason = std::max(whole.stop_reason, part.stop_reason);
   whole.seconds += part.seconds;
+}
+
+UnshadeInputs for_channel(UnshadeInputs inputs, std::size_t channel) {
+  std::optional<ImageView>& shading = inputs.initial_shading;
+  if (shading && shading->channels > 1) shading = channel_of(*shading, channel);
+  return inputs;
 }
 
 // `fit_one` takes the index of a channel. The mixture of the whole clusters the unshaded colours.
@@ -188,14 +197,15 @@ Samples log_samples(const Observation& observation, double black) {
 
 Estimate estimate(const Observation& observation, const UnshadeInputs& inputs, const UnshadeSettings& settings,
                   const ProgressCallback& progress) {
-  const auto fit_channels = [&](std::span<const Plane> light) {
+  const auto fit_channels = [&](std::span<const Plane> light, const UnshadeInputs& own) {
     Samples samples = log_samples(light, observation, settings.black);
     if (settings.find_mask && !inputs.mask && !inputs.weights) keep_foreground(samples);
-    return fit(std::move(samples), observation.grid, 1, inputs, settings, progress);
+    return fit(std::move(samples), observation.grid, 1, own, settings, progress);
   };
-  if (!*settings.options.separate_channels || observation.light.size() == 1) return fit_channels(observation.light);
+  if (!*settings.options.separate_channels || observation.light.size() == 1)
+    return fit_channels(observation.light, inputs);
   return fit_separately(log_samples(observation, settings.black), observation.grid, settings, [&](std::size_t i) {
-    return fit_channels({&observation.light[i], 1});
+    return fit_channels({&observation.light[i], 1}, for_channel(inputs, i));
   });
 }
 
@@ -211,7 +221,7 @@ Estimate estimate(const Selection& selection, const UnshadeInputs& inputs, const
   return fit_separately(clone(samples), image.grid, settings, [&](std::size_t i) {
     Samples channel{{}, clone(samples.weights), samples.count, {{units.origin[i]}, units.unit}};
     channel.channels.push_back(std::move(samples.channels[i]));
-    return fit(std::move(channel), image.grid, largest * units.unit, inputs, settings, progress);
+    return fit(std::move(channel), image.grid, largest * units.unit, for_channel(inputs, i), settings, progress);
   });
 }
 

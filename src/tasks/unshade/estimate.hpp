@@ -31,7 +31,8 @@ inline float raise_black(float light, float black) {
   return std::sqrt(lit * lit + black * black);
 }
 
-/// The logarithm of the light with its black raised, with the bright pixels near zero and little weight on the black ones.
+/// The logarithm of the light with its black raised, with the bright pixels near zero and little weight on the black
+/// ones.
 [[nodiscard]] Samples log_samples(const Observation& observation, double black);
 
 /// Fits the multiplicative model.

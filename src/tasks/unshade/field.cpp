@@ -125,7 +125,7 @@ Field field_from_shading(const ImageView& shading, const std::optional<ImageView
                                   : Transfer::linear;
   Field field;
   with_threads(options.threads, [&] {
-    field.dark = load_dark(dark, selection.colours, *settings.options.transfer);
+    field.dark = load_dark(dark, selection.colours);
     Observation observation = observe(selection, {}, settings);
     const auto log_mean = [&](const Plane& light, Plane& logarithm) {
       const Plane lit =

@@ -19,6 +19,12 @@ std::span<double> values_of(Image& image) {
   return {static_cast<double*>(image.data()), image.grid().pixels() * image.channels()};
 }
 
+void check_channels(const std::string& name, const ImageView& view, const ImageView& colours) {
+  if (view.channels == 1 || view.channels == colours.channels) return;
+  throw InvalidArgument(
+      name, "must have 1 or " + std::to_string(colours.channels) + " channels, not " + std::to_string(view.channels));
+}
+
 // From the stored values of `type` to light.
 void decode(std::span<double> values, SampleType type, Transfer transfer) {
   const double largest = full_scale(type);
@@ -26,13 +32,15 @@ void decode(std::span<double> values, SampleType type, Transfer transfer) {
   if (transfer == Transfer::srgb) decode_srgb(values.data(), values.size());
 }
 
-void subtract_dark(const Image& dark, const Grid& grid, double factor, std::vector<Plane>& light) {
+void subtract_dark(const Image& dark, SampleType type, Transfer transfer, const Grid& grid, double unit,
+                   std::vector<Plane>& light) {
   if (dark.empty()) return;
   const bool finer = dark.grid().pixels() > grid.pixels();
-  const std::vector<Plane> planes =
-      finer ? to_planes(reduce({dark.view()}, Transfer::linear, grid).light) : resample(dark, grid);
-  for (std::size_t i = 0; i < light.size(); ++i)
-    combine(static_cast<float>(-factor), planes[i % planes.size()], 1, light[i]);
+  const Image stored = finer ? dark : to_image(resample(dark, grid), grid);
+  Image values = reduce({stored.view()}, Transfer::linear, grid).light;
+  decode(values_of(values), type, transfer);
+  const std::vector<Plane> planes = to_planes(values, 1 / unit);
+  for (std::size_t i = 0; i < light.size(); ++i) combine(-1, planes[i % planes.size()], 1, light[i]);
 }
 
 }  // namespace
@@ -56,7 +64,10 @@ Selection select(const ImageView& image, const UnshadeInputs& inputs, const Unsh
     selection.weight_scale = 1 / range.high;
   }
   if (inputs.regions) check_companion("regions", *inputs.regions, image.grid);
-  if (inputs.initial_shading) check_shape("initial_shading", *inputs.initial_shading, image.grid);
+  if (inputs.initial_shading) {
+    check_shape("initial_shading", *inputs.initial_shading, image.grid);
+    check_channels("initial_shading", *inputs.initial_shading, selection.colours);
+  }
   if (inputs.initial_mixture) {
     check_mixture("initial_mixture", *inputs.initial_mixture, selection.colours.channels);
     if (inputs.regions) throw InvalidArgument("initial_mixture", "can't be shared out between regions");
@@ -70,21 +81,18 @@ Selection select(const ImageView& image, const UnshadeInputs& inputs, const Unsh
   return selection;
 }
 
-Image load_dark(const std::optional<ImageView>& dark, const ImageView& colours, Transfer transfer) {
+Image load_dark(const std::optional<ImageView>& dark, const ImageView& colours) {
   if (!dark) return {};
   check_view("dark", *dark);
   const bool constant = dark->grid.pixels() == 1;
   if (!constant) check_shape("dark", *dark, colours.grid);
-  if (dark->channels != 1 && dark->channels != colours.channels) {
-    throw InvalidArgument("dark", "must have 1 or " + std::to_string(colours.channels) + " channels, not " +
-                                      std::to_string(dark->channels));
-  }
+  check_channels("dark", *dark, colours);
   const Range range = range_of(*dark);
   if (!range.finite() || std::max(-range.low, range.high) > 1e30)
     throw InvalidArgument("dark", "must be finite and within 1e+30 of zero");
-  Image values = pick_centres(*dark, constant ? Grid(std::vector<std::size_t>(colours.grid.axes(), 1)) : colours.grid);
-  decode(values_of(values), colours.type, transfer);
-  return to_image(to_planes(values, full_scale(colours.type)), values.grid());
+  const Image values =
+      pick_centres(*dark, constant ? Grid(std::vector<std::size_t>(colours.grid.axes(), 1)) : colours.grid);
+  return to_image(to_planes(values), values.grid());
 }
 
 Observation observe(const Selection& selection, const Image& dark, const UnshadeSettings& settings) {
@@ -94,8 +102,15 @@ Observation observe(const Selection& selection, const Image& dark, const Unshade
   const double largest = *std::max_element(light.begin(), light.end());
   const double unit = largest > 1e-300 && std::isfinite(largest) ? std::exp2(std::floor(std::log2(largest))) : 1;
   Observation observation{grid, to_planes(reduced.light, 1 / unit), unit, std::move(reduced.weights), reduced.left_out};
-  subtract_dark(dark, grid, 1 / (full_scale(selection.colours.type) * unit), observation.light);
+  subtract_dark(dark, selection.colours.type, *settings.options.transfer, grid, unit, observation.light);
   return observation;
+}
+
+Image store_dark(std::span<const Plane> light, const Observation& observation, SampleType type, Transfer transfer) {
+  const Image packed = to_image(light, observation.grid, observation.unit);
+  Image values = pick_centres(packed.view(), observation.grid);
+  if (transfer == Transfer::srgb) encode_srgb(values_of(values).data(), values_of(values).size());
+  return to_image(to_planes(values), observation.grid, full_scale(type));
 }
 
 std::vector<Plane> probe(const ImageView& colours, const Image& dark, Transfer transfer, const Grid& grid,
@@ -107,7 +122,7 @@ std::vector<Plane> probe(const ImageView& colours, const Image& dark, Transfer t
   }
   decode(light, colours.type, transfer);
   std::vector<Plane> planes = to_planes(values, 1 / unit);
-  subtract_dark(dark, grid, 1 / (full_scale(colours.type) * unit), planes);
+  subtract_dark(dark, colours.type, transfer, grid, unit, planes);
   return planes;
 }
 

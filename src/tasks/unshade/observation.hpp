@@ -25,7 +25,10 @@ struct Observation {
 [[nodiscard]] Selection select(const ImageView& image, const UnshadeInputs& inputs, const UnshadeSettings& settings);
 
 /// A caller's dark offset for this image, as `Field::dark` holds it. Empty if there is none.
-[[nodiscard]] Image load_dark(const std::optional<ImageView>& dark, const ImageView& colours, Transfer transfer);
+[[nodiscard]] Image load_dark(const std::optional<ImageView>& dark, const ImageView& colours);
+/// The same, from light in an observation's unit.
+[[nodiscard]] Image store_dark(std::span<const Plane> light, const Observation& observation, SampleType type,
+                               Transfer transfer);
 
 [[nodiscard]] Observation observe(const Selection& selection, const Image& dark, const UnshadeSettings& settings);
 

@@ -151,7 +151,10 @@ class Corrector {
       read_samples(type_, from, count, values.data());
     }
     if (const float* dark = field.dark()) {
-      for (std::size_t x = 0; x < count; ++x) values[x] -= dark[x] / largest;
+      std::array<double, max_run> light;
+      for (std::size_t x = 0; x < count; ++x) light[x] = dark[x] / largest;
+      if (curved_) decode_srgb(light.data(), count);
+      for (std::size_t x = 0; x < count; ++x) values[x] -= light[x];
     }
     for (std::size_t x = 0; x < count; ++x) values[x] = additive_ ? values[x] - shading[x] : values[x] * shading[x];
     if (curved_) {

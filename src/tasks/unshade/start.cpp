@@ -8,6 +8,7 @@
 
 #include "continuous/laplacian.hpp"
 #include "core/filters.hpp"
+#include "core/light.hpp"
 #include "core/pixelwise.hpp"
 #include "core/resample.hpp"
 #include "core/sample_type.hpp"
@@ -112,7 +113,7 @@ RegionMap load_regions(const ImageView& regions, const Grid& grid) {
   return {std::move(to_planes(labels)[0]), numbers.size()};
 }
 
-Plane load_shading(const ImageView& given, const Grid& grid, ShadingModel model, double unit) {
+std::vector<Plane> load_shading(const ImageView& given, const Grid& grid, ShadingModel model, double unit) {
   const bool multiplies = model == ShadingModel::multiplicative;
   const Range range = range_of(given);
   const bool in_scale =
@@ -123,11 +124,11 @@ Plane load_shading(const ImageView& given, const Grid& grid, ShadingModel model,
                               " and finite, but runs from " + to_text(range.low) + " to " + to_text(range.high) +
                               (range.has_nan ? " and holds NaN" : ""));
   }
-  Plane shading = average(
-      to_planes(reduce({given}, Transfer::linear, grid).light, full_scale(given.type) / (multiplies ? 1 : unit)));
-  if (multiplies)
-    assign(
-        shading, [](float value) { return std::log(value); }, shading);
+  std::vector<Plane> shading =
+      to_planes(reduce({given}, Transfer::linear, grid).light, full_scale(given.type) / (multiplies ? 1 : unit));
+  for (Plane& channel : shading) {
+    if (multiplies) take_logarithm(channel);
+  }
   return shading;
 }
 

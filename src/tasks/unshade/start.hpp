@@ -20,7 +20,8 @@ void keep_foreground(Samples& samples);
 [[nodiscard]] RegionMap load_regions(const ImageView& regions, const Grid& grid);
 
 /// A caller's shading, in the samples' units. `unit` is one of those in the caller's, under the additive model.
-[[nodiscard]] Plane load_shading(const ImageView& given, const Grid& grid, ShadingModel model, double unit);
+[[nodiscard]] std::vector<Plane> load_shading(const ImageView& given, const Grid& grid, ShadingModel model,
+                                              double unit);
 
 /// Sets the model's shading and tint as the preset says. On a page with no regions given, it also finds them.
 void start(const UnshadeSettings& settings, const ModelOptions& options, bool find_regions, Model& model,

@@ -6,8 +6,8 @@
 
 #include "core/pixelwise.hpp"
 #include "core/resample.hpp"
-#include "core/sample_type.hpp"
 #include "core/text.hpp"
+#include "sfumato/error.hpp"
 #include "tasks/unshade/choose.hpp"
 #include "tasks/unshade/finish.hpp"
 #include "tasks/unshade/refine.hpp"
@@ -23,7 +23,7 @@ struct Reading {
   Reading(const ImageView& image, const UnshadeOptions& options, Preset preset, const UnshadeInputs& inputs)
       : settings(resolve(options, preset, image)),
         selection(select(image, inputs, settings)),
-        dark(load_dark(inputs.dark, selection.colours, *settings.options.transfer)) {
+        dark(load_dark(inputs.dark, selection.colours)) {
     if (settings.model == ShadingModel::multiplicative) observation = observe(selection, dark, settings);
   }
 
@@ -150,7 +150,7 @@ FieldFit SharedFit::fit(const ProgressCallback& progress) const {
     Scene scene{observation, probes, first.probe_grid, first.dark};
     for (std::size_t i = 0; i < dark.size(); ++i)
       keep_background_level(found.shading[i % found.shading.size()], dark[i]);
-    if (!dark.empty()) scene.dark = to_image(dark, observation.grid, observation.unit * full_scale(first.frame.type));
+    if (!dark.empty()) scene.dark = store_dark(dark, observation, first.frame.type, *settings.options.transfer);
     fit = finish(std::move(found), &scene, first.frame, settings);
   });
   return fit;
