@@ -20,7 +20,7 @@ bool names_folder(const std::string& path, const std::string& flag, bool several
   std::error_code error;
   if (path.ends_with('/') || fs::is_directory(path, error)) return true;
   if (!several || is_stream(path)) return false;
-  if (fs::exists(path, error) || format_named_by(path) || path.ends_with(".json")) {
+  if (fs::exists(path, error) || format_named_by(path) || path.ends_with(".json") || path.ends_with(".sfield")) {
     throw UsageError(fmt::format("{}: with several inputs, {} must name a folder", path, flag_for(flag)));
   }
   return true;
@@ -40,10 +40,12 @@ Output plan_result(const std::string& input, const Arguments& arguments) {
   return {fs::path(*path) / fs::path(input).filename(), {}, true};
 }
 
-Output plan_extra(const std::string& input, const std::string& flag, Content content, const Arguments& arguments) {
+Output plan_extra(const std::string& input, const std::string& flag, Content content, const Arguments& arguments,
+                  bool shared) {
   const std::string& path = arguments.files.at(flag);
-  const bool in_folder = names_folder(path, flag, arguments.inputs.size() > 1);
-  const std::string stem = fs::path(path) / (stem_of(input) + "-" + flag);
+  const bool in_folder = names_folder(path, flag, arguments.inputs.size() > 1 && !shared);
+  const std::string stem = fs::path(path) / ((shared ? "shared" : stem_of(input)) + "-" + flag);
+  if (content == Content::field) return {in_folder ? stem + ".sfield" : path, {}, in_folder};
   if (content == Content::json) return {in_folder ? stem + ".json" : path, {}, in_folder};
   if (!in_folder) return named_picture(path);
   if (content == Content::drawing) return {stem + ".png", Format::png, true};
@@ -59,10 +61,10 @@ std::string identity_of(const std::string& path) {
   return stat(destination.c_str(), &status) == 0 ? fmt::format("{}:{}", status.st_dev, status.st_ino) : destination;
 }
 
-void check_clashes(const std::vector<Job>& jobs, const std::vector<std::string>& shared_inputs, bool in_place) {
+void check_clashes(const Batch& batch, const std::vector<std::string>& shared_inputs, bool in_place) {
   std::map<std::string, std::string> inputs;
   std::map<std::string, std::string> shared;
-  for (const Job& job : jobs) inputs.emplace(identity_of(job.input), job.input);
+  for (const Job& job : batch.jobs) inputs.emplace(identity_of(job.input), job.input);
   for (const std::string& path : shared_inputs) shared.emplace(identity_of(path), path);
 
   std::map<std::string, std::string> outputs;
@@ -84,10 +86,11 @@ void check_clashes(const std::vector<Job>& jobs, const std::vector<std::string>&
       throw UsageError(fmt::format("{}: would be both {} and {}", path, earlier->second, role));
     }
   };
-  for (const Job& job : jobs) {
+  for (const Job& job : batch.jobs) {
     claim(job, "result", job.result.path);
     for (const auto& [name, output] : job.extras) claim(job, name, output.path);
   }
+  for (const auto& [name, output] : batch.common.extras) claim(batch.common, name, output.path);
 }
 
 void prepare(const Output& output) {
@@ -103,9 +106,17 @@ void prepare(const Output& output) {
 // The library's complaint, with the flag and the file in place of its name for the argument.
 std::string explain(const InvalidArgument& error, const Job& job, const Arguments& arguments) {
   const std::string argument = error.argument();
-  if (argument == "image") return fmt::format("{}: the {}", job.input, error.what());
   const auto file = arguments.file(argument);
+  if (argument == "image" || argument == "frame" || (argument == "field" && !file)) {
+    return fmt::format("{}: the {}", job.input, error.what());
+  }
   return fmt::format("{}: {}{} {}", job.input, flag_for(argument), file ? " " + *file : "", error.reason());
+}
+
+Format result_format(const Job& job, Format input_format) {
+  if (job.result.format) return *job.result.format;
+  if (input_format != Format::heic || job.result.path == job.input) return input_format;
+  return format_named_by(job.result.path).value_or(Format::png);
 }
 
 }  // namespace
@@ -115,34 +126,41 @@ const Output* Job::extra(const std::string& name) const {
   return found == extras.end() ? nullptr : &found->second;
 }
 
-Format Job::result_format(Format input_format) const {
-  if (result.format) return *result.format;
-  if (input_format != Format::heic || result.path == input) return input_format;
-  return format_named_by(result.path).value_or(Format::png);
-}
-
-void Job::prepare_outputs() const {
-  prepare(result);
+void Job::prepare_extras() const {
   for (const auto& [name, output] : extras) prepare(output);
 }
 
-std::vector<Job> plan_jobs(const Arguments& arguments, const std::map<std::string, Content>& extras) {
-  std::vector<Job> jobs;
+void Job::prepare_outputs(const Picture& input_picture) const {
+  check_holds(result_format(*this, input_picture.format), input_picture.layout(), result.path);
+  prepare(result);
+  prepare_extras();
+}
+
+void Job::finish(const Picture& picture, std::list<OutputFile>& files) const {
+  // The result comes last, because it may replace the input.
+  write_picture(picture, result_format(*this, picture.format), files.emplace_back(result.path));
+  OutputFile::commit(files);
+}
+
+Batch plan_batch(const Arguments& arguments, const std::map<std::string, Content>& extras, bool shared) {
+  Batch batch{{}, {"the shared fit", "shared fit", {}, {}}};
+  std::vector<Job>& jobs = batch.jobs;
   const std::size_t count = arguments.inputs.size();
   for (const std::string& input : arguments.inputs) {
     if (input.empty()) throw UsageError("an input's name is empty");
     const std::string label = count == 1 ? input : fmt::format("({}/{}) {}", jobs.size() + 1, count, input);
     Job& job = jobs.emplace_back(Job{input, label, plan_result(input, arguments), {}});
     for (const auto& [flag, content] : extras) {
-      if (arguments.file(flag)) job.extras[flag] = plan_extra(input, flag, content, arguments);
+      if (!arguments.file(flag)) continue;
+      (shared ? batch.common : job).extras.emplace(flag, plan_extra(input, flag, content, arguments, shared));
     }
   }
   std::vector<std::string> shared_inputs;
   for (const auto& [flag, path] : arguments.files) {
     if (flag != "output" && !extras.contains(flag)) shared_inputs.push_back(path);
   }
-  check_clashes(jobs, shared_inputs, arguments.in_place);
-  return jobs;
+  check_clashes(batch, shared_inputs, arguments.in_place);
+  return batch;
 }
 
 int run_jobs(const std::vector<Job>& jobs, const Arguments& arguments, const std::function<void(const Job&)>& run) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,15 +10,18 @@
 
 #include "command.hpp"
 #include "format.hpp"
+#include "output_file.hpp"
+#include "picture.hpp"
 
 namespace sfumato::cli {
 
 /// What a further output holds, which decides its formats and its extension in a folder.
-enum class Content { values, drawing, json };
+enum class Content { values, field, drawing, json };
 
 struct Output {
   std::string path;
-  /// The format that the user named. Unset for JSON, for a stream, and for a result that keeps its input's format.
+  /// The format that the user named. Unset for a field, JSON or a stream, and for a result that keeps its input's
+  /// format.
   std::optional<Format> format;
   /// Whether the user named a folder, which may not exist yet.
   bool in_folder = false;
@@ -28,22 +32,30 @@ struct Job {
   /// The input, after its place in the batch if there are several.
   std::string label;
   Output result;
-  /// The further outputs that were asked for, by `FileFlag::name`.
+  /// The further outputs that were asked for, by `Flag::name`.
   std::map<std::string, Output> extras;
 
   [[nodiscard]] const Output* extra(const std::string& name) const;
-  /// The format of the result, given the one that the input turned out to have.
-  [[nodiscard]] Format result_format(Format input_format) const;
-  /// Makes the folders of a batch, and throws `FileError` if an output can't be written.
-  void prepare_outputs() const;
+  /// Makes the folders of the further outputs, and throws `FileError` if one can't be written.
+  void prepare_extras() const;
+  /// The same for all outputs. The result's format must be able to hold a picture like `input_picture`.
+  void prepare_outputs(const Picture& input_picture) const;
+  /// Writes the result, and commits it after `files`.
+  void finish(const Picture& picture, std::list<OutputFile>& files) const;
 };
 
-/// `extras` names the file flags that are further outputs; the rest are inputs that all jobs share. Throws
-/// `UsageError` if an output has no known format, or is the same file as an input or another output.
-[[nodiscard]] std::vector<Job> plan_jobs(const Arguments& arguments, const std::map<std::string, Content>& extras);
+struct Batch {
+  std::vector<Job> jobs;
+  /// Stands for all the inputs together, and has no result.
+  Job common;
+};
+
+/// `extras` names the file flags that are further outputs; the rest are inputs that all jobs share. If
+/// `shared`, the further outputs belong to `Batch::common`. Throws `UsageError` if an output has no known format, or is
+/// the same file as an input or another output.
+[[nodiscard]] Batch plan_batch(const Arguments& arguments, const std::map<std::string, Content>& extras, bool shared);
 
 /// Runs every job, prints one line for each that fails, and returns the exit status.
-[[nodiscard]] int run_jobs(const std::vector<Job>& jobs, const Arguments& arguments,
-                           const std::function<void(const Job&)>& run);
+int run_jobs(const std::vector<Job>& jobs, const Arguments& arguments, const std::function<void(const Job&)>& run);
 
 }  // namespace sfumato::cli

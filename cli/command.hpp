@@ -17,8 +17,10 @@ using NamedOptions = std::vector<std::pair<std::string, OptionValue>>;
 
 struct Arguments {
   std::vector<std::string> inputs;
-  /// The file flags that were given, "output" among them, by `FileFlag::name`.
+  /// The file flags that were given, "output" among them, by `Flag::name`.
   std::map<std::string, std::string> files;
+  /// The command's own flags that were given, likewise. A switch has an empty value.
+  std::map<std::string, std::string> settings;
   NamedOptions options;
   bool in_place = false;
   bool quiet = false;
@@ -29,11 +31,11 @@ struct Arguments {
   }
 };
 
-/// A flag that names a file.
-struct FileFlag {
+/// A flag that isn't one of the library's options.
+struct Flag {
   /// For an input, the library's name for it: "initial_shading".
   std::string name;
-  /// What stands for the file in the help: "PICTURE".
+  /// What stands for its value in the help: "PICTURE". Empty for a switch.
   std::string placeholder;
   std::string help;
 };
@@ -43,8 +45,11 @@ struct Command {
   std::string summary;
   std::string examples;
   /// Beyond the inputs and `--output`, which every command has.
-  std::vector<FileFlag> files;
+  std::vector<Flag> files;
+  std::vector<Flag> settings;
   std::span<const OptionInfo> options;
+  /// The names of the flags and options that the help lists first.
+  std::vector<std::string> everyday;
   /// Returns the exit status. An `InvalidArgument` that escapes counts as wrong usage.
   int (*run)(const Arguments&) = nullptr;
 };
@@ -56,5 +61,6 @@ struct Command {
 }
 
 [[nodiscard]] Command unshade_command();
+[[nodiscard]] Command apply_command();
 
 }  // namespace sfumato::cli

@@ -66,16 +66,16 @@ std::string frame(const Box& box) {
 }
 
 // Heaviest first, each as wide as its weight.
-std::string draw_palette(const Box& box, const UnshadeResult& result, const Tone& tone) {
-  const std::vector<double>& weights = result.mixture.weights;
-  const std::vector<double> colours = palette(result);
+std::string draw_palette(const Box& box, const FieldFit& fit, const Tone& tone) {
+  const std::vector<double>& weights = fit.mixture.weights;
+  if (weights.empty()) return heading(box, "Palette", "nothing to fit") + frame(box);
+  const std::vector<double>& colours = fit.palette;
   const std::size_t channels = colours.size() / weights.size();
   std::vector<std::size_t> order(weights.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return weights[a] > weights[b]; });
 
-  std::string svg =
-      heading(box, "Palette", fmt::format("{} component{}, by weight", order.size(), order.size() == 1 ? "" : "s"));
+  std::string svg = heading(box, "Palette", counted(order.size(), "component") + ", by weight");
   double before = 0;
   for (const std::size_t component : order) {
     const double left = std::round(box.left + before * box.width);
@@ -170,13 +170,15 @@ Box panel_for(const Grid& grid) {
 
 }  // namespace
 
-Picture draw_figure(const Picture& input, const Picture& shading, const Picture& output, const UnshadeResult& result) {
+Picture draw_figure(const Picture& input, const Picture& shading, const Picture& output, const FieldFit& fit,
+                    std::size_t clipped) {
   const Box size = panel_for(input.pixels.grid());
   const auto thumbnail = [&](const Picture& picture) {
     return thumbnail_of(picture, static_cast<std::size_t>(size.height), static_cast<std::size_t>(size.width));
   };
   const std::array thumbnails{thumbnail(input), thumbnail(shading), thumbnail(output)};
-  const Tone tone = tone_for(input.layout(), result.field.transfer, {&thumbnails[0], &thumbnails[2]});
+  const Tone tone =
+      tone_for(input.layout(), fit.field.transfer.value_or(Transfer::linear), {&thumbnails[0], &thumbnails[2]});
   const Tone range = full_range(shading.pixels);
   const std::array tones{tone, range, tone};
 
@@ -184,9 +186,9 @@ Picture draw_figure(const Picture& input, const Picture& shading, const Picture&
   const std::array titles{"Input", "Shading", "Result"};
   const std::array notes{
       describe(extent) + (extent.pages > 1 ? ", middle slice" : ""),
-      fmt::format("{} {:.3g} to {:.3g}", result.field.model == ShadingModel::additive ? "offset" : "factor",
-                  range.black, range.white),
-      result.clipped > 0 ? fmt::format("{} samples clipped", result.clipped) : std::string()};
+      fmt::format("{} {:.3g} to {:.3g}", fit.field.model == ShadingModel::additive ? "offset" : "factor", range.black,
+                  range.white),
+      clipped > 0 ? counted(clipped, "sample") + " clipped" : std::string()};
 
   std::string body;
   std::array<Box, 3> panels;
@@ -198,8 +200,8 @@ Picture draw_figure(const Picture& input, const Picture& shading, const Picture&
   }
   const double chart_top = panels[0].bottom() + gap + heading_height;
   const double chart_width = (figure_width - 2 * margin - gap) / 2;
-  body += draw_palette({margin, chart_top, chart_width, chart_height}, result, tone);
-  body += draw_energies({margin + chart_width + gap, chart_top, chart_width, chart_height}, result.summary);
+  body += draw_palette({margin, chart_top, chart_width, chart_height}, fit, tone);
+  body += draw_energies({margin + chart_width + gap, chart_top, chart_width, chart_height}, fit.summary);
 
   const Box page{0, 0, figure_width, chart_top + chart_height + axis_height + margin};
   Image canvas = render_svg(

@@ -38,6 +38,8 @@ struct Layout {
   SampleType type = SampleType::uint8;
   std::size_t channels = 1;
   bool alpha = false;
+  /// The letters of the pages' axes.
+  std::string axes{};
 };
 
 /// Throws `FileError` for `path` if `format` would lose part of such a picture.

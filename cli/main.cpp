@@ -2,7 +2,9 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <new>
 #include <sstream>
 #include <string>
@@ -34,19 +36,21 @@ std::string wrapped(const std::string& text) {
   return lines;
 }
 
-void add_option_flag(CLI::App& app, const OptionInfo& info, NamedOptions& options) {
+void add_option_flag(CLI::App& app, const OptionInfo& info, const std::string& group, NamedOptions& options) {
   const std::string flag = flag_for(info.name);
   const auto store = [&options, name = info.name](const auto& value) { options.emplace_back(name, value); };
   const auto add = [&]<class Value>(Value, const std::string& placeholder) {
-    app.add_option_function<Value>(flag, store, wrapped(info.help + " [" + info.allowed + "]"))->type_name(placeholder);
+    app.add_option_function<Value>(flag, store, wrapped(info.help + " [" + info.allowed + "]"))
+        ->type_name(placeholder)
+        ->group(group);
   };
   switch (info.type) {
     case OptionType::boolean: {
       const auto turn_on = [store] { store(true); };
       const auto turn_off = [store] { store(false); };
       CLI::Option* on = app.add_flag_callback(flag, turn_on, wrapped(info.help));
-      app.add_flag_callback(flag_for("no_" + info.name), turn_off, "The opposite.")->excludes(on)->option_text(" ");
-      on->option_text(" ");
+      app.add_flag_callback(flag_for("no_" + info.name), turn_off)->excludes(on)->group("");
+      on->option_text(" ")->group(group);
       break;
     }
     case OptionType::integer: return add(std::int64_t{}, "N");
@@ -55,14 +59,44 @@ void add_option_flag(CLI::App& app, const OptionInfo& info, NamedOptions& option
   }
 }
 
-void add_file_flag(CLI::App& app, const FileFlag& flag, const std::string& short_name, Arguments& arguments) {
-  const auto store = [&arguments, name = flag.name](const std::string& path) {
-    if (path.empty()) throw UsageError(flag_for(name) + " needs a file name");
-    arguments.files[name] = path;
+void add_flag(CLI::App& app, const Flag& flag, const std::string& group, std::map<std::string, std::string>& values) {
+  const std::string names = (flag.name == "output" ? "-o," : "") + flag_for(flag.name);
+  if (flag.placeholder.empty()) {
+    app.add_flag_callback(
+           names, [&values, name = flag.name] { values[name] = ""; }, wrapped(flag.help))
+        ->group(group);
+    return;
+  }
+  const auto store = [&values, name = flag.name](const std::string& value) {
+    if (value.empty()) throw UsageError(flag_for(name) + " can't be empty");
+    values[name] = value;
   };
-  app.add_option_function<std::string>(short_name + flag_for(flag.name), store, wrapped(flag.help))
-      ->type_name(flag.placeholder)
-      ->group("Files");
+  app.add_option_function<std::string>(names, store, wrapped(flag.help))->type_name(flag.placeholder)->group(group);
+}
+
+// The help lists groups, and the flags in each, in the order in which they are added.
+void add_flags(CLI::App& app, const Command& command, Arguments& arguments) {
+  const auto add_those = [&](const auto& wanted, const std::string& file_group, const std::string& option_group) {
+    for (const Flag& flag : command.files) {
+      if (wanted(flag.name)) add_flag(app, flag, file_group, arguments.files);
+    }
+    for (const Flag& flag : command.settings) {
+      if (wanted(flag.name)) add_flag(app, flag, file_group, arguments.settings);
+    }
+    for (const OptionInfo& info : command.options) {
+      if (wanted(info.name)) add_option_flag(app, info, option_group, arguments.options);
+    }
+  };
+  add_flag(app, {"output", "OUT", "The result, in the format of its extension. A folder for several inputs."},
+           "Options", arguments.files);
+  app.add_flag("--in-place", arguments.in_place, "Let each result replace its input. Needs no -o.");
+  const std::vector<std::string>& everyday = command.everyday;
+  for (const std::string& first : everyday) {
+    add_those([&](const std::string& name) { return name == first; }, "Options", "Options");
+  }
+  app.add_flag("-q,--quiet", arguments.quiet, "Print errors only.");
+  add_those([&](const std::string& name) { return std::count(everyday.begin(), everyday.end(), name) == 0; },
+            "More about files", "More options");
 }
 
 // False if the command line only asked for help or the version, which is then printed.
@@ -82,15 +116,10 @@ bool parse(CLI::App& app, int count, char** words) {
 int run_command(const Command& command, int count, char** words) {
   // Not a CLI11 subcommand, which would hand the names after "--" back to its parent.
   CLI::App app(command.summary, "sfumato " + command.name);
-  app.footer(command.examples);
+  app.footer("An option that is on or off has an opposite, such as --no-alpha.\n\n" + command.examples);
   Arguments arguments;
   app.add_option("IN", arguments.inputs, "PNG, JPEG, TIFF, WebP, HEIC or NIfTI files")->required()->option_text("...");
-  add_file_flag(app, {"output", "OUT", "The result, in the format of its extension. A folder for several inputs."},
-                "-o,", arguments);
-  app.add_flag("--in-place", arguments.in_place, "Let each result replace its input. Needs no -o.")->group("Files");
-  for (const FileFlag& flag : command.files) add_file_flag(app, flag, "", arguments);
-  for (const OptionInfo& info : command.options) add_option_flag(app, info, arguments.options);
-  app.add_flag("-q,--quiet", arguments.quiet, "Print errors only.");
+  add_flags(app, command, arguments);
   if (!parse(app, count, words)) return exit_done;
   try {
     return command.run(arguments);
@@ -100,7 +129,7 @@ int run_command(const Command& command, int count, char** words) {
 }
 
 int run(int count, char** words) {
-  const std::vector commands{unshade_command()};
+  const std::vector commands{unshade_command(), apply_command()};
   for (const Command& command : commands) {
     if (count > 1 && words[1] == command.name) return run_command(command, count - 1, words + 1);
   }

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "failure.hpp"
+#include "samples.hpp"
 
 namespace sfumato::cli {
 
@@ -53,24 +54,40 @@ void check_to_end(gzFile file, const std::string& path) {
   if (status != Z_OK) throw FileError(path, "truncated or damaged NIfTI file");
 }
 
+// Axis 1 is x. Those that the header doesn't have count as one voxel long.
+template <class Fields>
+std::size_t size_of(const Fields& fields, int axis) {
+  return axis <= fields.dim[0] ? static_cast<std::size_t>(fields.dim[axis]) : 1;
+}
+
 template <class Fields>
 Grid grid_of(const Fields& fields, const std::string& path) {
   const std::int64_t axes = fields.dim[0];
   if (axes < 1 || axes > 7) throw FileError(path, fmt::format("damaged NIfTI header: it claims {} axes", axes));
+  for (int axis = 1; axis <= axes; ++axis) {
+    const std::int64_t size = fields.dim[axis];
+    if (size < 1 || size > std::numeric_limits<std::int32_t>::max()) {
+      throw FileError(path, fmt::format("damaged NIfTI header: axis {} has size {}", axis, size));
+    }
+    if (axis > 4 && size > 1)
+      throw FileError(path, fmt::format("is a {}-D NIfTI file; split it into 4-D series", axis));
+  }
   std::vector<std::size_t> shape;
   std::vector<double> spacing;
-  for (std::int64_t axis = std::max<std::int64_t>(axes, 2); axis >= 1; --axis) {
-    const std::int64_t size = axis <= axes ? fields.dim[axis] : 1;
-    if (size < 1) throw FileError(path, fmt::format("damaged NIfTI header: axis {} has size {}", axis, size));
-    if (axis > 3 && size > 1) {
-      throw FileError(path, fmt::format("is a {}-D NIfTI series; split it into single volumes", axis));
-    }
-    if (axis > 3) continue;
+  for (int axis = axes >= 3 ? 3 : 2; axis >= 1; --axis) {
     const double step = std::abs(fields.pixdim[axis]);
-    shape.push_back(static_cast<std::size_t>(size));
+    shape.push_back(size_of(fields, axis) * (axis == 3 ? size_of(fields, 4) : 1));
     spacing.push_back(std::isfinite(step) && step > 0 ? step : 1.0);
   }
   return Grid(shape, spacing);
+}
+
+template <class Fields>
+Axes axes_of(const Fields& fields) {
+  Axes axes;
+  if (size_of(fields, 4) > 1) axes.push_back({'t', size_of(fields, 4)});
+  if (fields.dim[0] >= 3) axes.push_back({'z', size_of(fields, 3)});
+  return axes;
 }
 
 template <class Real>
@@ -124,14 +141,13 @@ Picture read_version(gzFile file, const std::string& path) {
     nifti_swap_Nbytes(static_cast<std::int64_t>(grid.pixels()), static_cast<int>(sample_size(type)), stored.data());
   }
   return {.pixels = with_scaling(stored, fields.scl_slope, fields.scl_inter),
+          .axes = axes_of(fields),
           .format = gzdirect(file) != 0 ? Format::nifti : Format::nifti_gz,
           .nifti = std::make_shared<NiftiHeader>(NiftiHeader{fields, swapped, std::move(extensions)})};
 }
 
 template <class Fields>
-NiftiHeader new_header(const Grid& grid, Fields* (*make)(const std::int64_t*, int)) {
-  std::array<std::int64_t, 8> dim{static_cast<std::int64_t>(grid.axes()), 1, 1, 1, 1, 1, 1, 1};
-  std::copy(grid.shape().rbegin(), grid.shape().rend(), dim.begin() + 1);
+NiftiHeader new_header(const std::array<std::int64_t, 8>& dim, Fields* (*make)(const std::int64_t*, int)) {
   const std::unique_ptr<Fields, void (*)(void*)> fields(make(dim.data(), DT_UINT8), std::free);
   if (!fields) throw std::bad_alloc();
   return {*fields};
@@ -139,10 +155,14 @@ NiftiHeader new_header(const Grid& grid, Fields* (*make)(const std::int64_t*, in
 
 NiftiHeader header_for(const Picture& picture) {
   if (picture.nifti) return *picture.nifti;
-  const Grid& grid = picture.pixels.grid();
-  const std::size_t longest = *std::max_element(grid.shape().begin(), grid.shape().end());
-  return longest <= std::numeric_limits<std::int16_t>::max() ? new_header(grid, nifti_make_new_n1_header)
-                                                             : new_header(grid, nifti_make_new_n2_header);
+  const Extent extent = picture.layout().extent;
+  const std::size_t frames = size_along(picture.axes, 't');
+  const std::array sizes{extent.columns, extent.rows, extent.pages / frames, frames};
+  std::array<std::int64_t, 8> dim{frames > 1 ? 4 : extent.pages > 1 ? 3 : 2, 1, 1, 1, 1, 1, 1, 1};
+  std::copy(sizes.begin(), sizes.end(), dim.begin() + 1);
+  return *std::max_element(dim.begin(), dim.end()) <= std::numeric_limits<std::int16_t>::max()
+             ? new_header(dim, nifti_make_new_n1_header)
+             : new_header(dim, nifti_make_new_n2_header);
 }
 
 // From voxel indices to points, if the header gives a position.
@@ -164,6 +184,26 @@ std::optional<nifti_dmat44> affine_of(const NiftiHeader& header) {
                                        fields.pixdim[3], fields.pixdim[0]);
       },
       header.fields);
+}
+
+std::array<std::size_t, 3> shape_of(const NiftiHeader& header) {
+  return std::visit(
+      [](const auto& fields) {
+        return std::array{size_of(fields, 1), size_of(fields, 2), size_of(fields, 3)};
+      },
+      header.fields);
+}
+
+// An outer corner of the volume. Bit 0 of `corner` picks the far end of x.
+std::array<double, 3> corner_of(const nifti_dmat44& affine, const std::array<std::size_t, 3>& shape, int corner) {
+  std::array<double, 3> point{};
+  for (int row = 0; row < 3; ++row) {
+    point[row] = affine.m[row][3];
+    for (int axis = 0; axis < 3; ++axis) {
+      point[row] += affine.m[row][axis] * ((corner >> axis & 1) * static_cast<double>(shape[axis]) - 0.5);
+    }
+  }
+  return point;
 }
 
 }  // namespace
@@ -223,6 +263,8 @@ std::shared_ptr<const NiftiHeader> geometry_of(const NiftiHeader& header) {
   auto geometry = std::make_shared<NiftiHeader>(NiftiHeader{header.fields});
   std::visit(
       [](auto& fields) {
+        if (fields.dim[0] > 3) fields.dim[0] = 3;
+        fields.dim[4] = 1;
         fields.cal_min = fields.cal_max = 0;
         fields.intent_code = NIFTI_INTENT_NONE;
         std::memset(fields.intent_name, 0, sizeof fields.intent_name);
@@ -232,27 +274,27 @@ std::shared_ptr<const NiftiHeader> geometry_of(const NiftiHeader& header) {
   return geometry;
 }
 
-bool same_place(const NiftiHeader& first, const NiftiHeader& second, const Extent& extent) {
+bool same_place(const NiftiHeader& first, const NiftiHeader& second) {
   const auto one = affine_of(first);
   const auto other = affine_of(second);
   if (!one || !other) return true;
-  double voxel = std::numeric_limits<double>::infinity();
-  for (int axis = 0; axis < 3; ++axis) {
-    const double step = std::hypot(one->m[0][axis], one->m[1][axis], one->m[2][axis]);
-    if (step > 0) voxel = std::min(voxel, step);
-  }
-  // The maps are affine, so they differ most at a corner.
-  const std::array last{extent.columns - 1, extent.rows - 1, extent.pages - 1};
-  for (int corner = 0; corner < 8; ++corner) {
-    std::array<double, 3> gap{};
-    for (int row = 0; row < 3; ++row) {
-      gap[row] = one->m[row][3] - other->m[row][3];
-      for (int axis = 0; axis < 3; ++axis) {
-        if ((corner >> axis & 1) == 0) continue;
-        gap[row] += (one->m[row][axis] - other->m[row][axis]) * static_cast<double>(last[axis]);
-      }
+  double shortest_side = std::numeric_limits<double>::infinity();
+  std::array<double, 3> longest_sides{};
+  for (const nifti_dmat44& affine : {*one, *other}) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double side = std::hypot(affine.m[0][axis], affine.m[1][axis], affine.m[2][axis]);
+      if (side > 0) shortest_side = std::min(shortest_side, side);
+      longest_sides[axis] = std::max(longest_sides[axis], side);
     }
-    if (std::hypot(gap[0], gap[1], gap[2]) > voxel / 2) return false;
+  }
+  const double tolerance = shape_of(first) == shape_of(second)
+                               ? shortest_side / 2
+                               : std::hypot(longest_sides[0], longest_sides[1], longest_sides[2]);
+  // The maps are affine, so they differ most at a corner.
+  for (int corner = 0; corner < 8; ++corner) {
+    const std::array here = corner_of(*one, shape_of(first), corner);
+    const std::array there = corner_of(*other, shape_of(second), corner);
+    if (std::hypot(here[0] - there[0], here[1] - there[1], here[2] - there[2]) > tolerance) return false;
   }
   return true;
 }

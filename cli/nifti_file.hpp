@@ -10,7 +10,6 @@
 
 #include "output_file.hpp"
 #include "picture.hpp"
-#include "samples.hpp"
 
 namespace sfumato::cli {
 
@@ -20,10 +19,11 @@ namespace sfumato::cli {
 /// Keeps the header, version, byte order and extensions of a picture that came from NIfTI.
 void write_nifti(const Picture& picture, bool gzip, const OutputFile& file);
 
-/// The header without its extensions and what it says about the values.
+/// The header without its extensions, its time axis and what it says about the values.
 [[nodiscard]] std::shared_ptr<const NiftiHeader> geometry_of(const NiftiHeader& header);
 
-/// Whether the headers put each voxel of `extent` within half a voxel of the same point. True if either doesn't say.
-[[nodiscard]] bool same_place(const NiftiHeader& first, const NiftiHeader& second, const Extent& extent);
+/// Whether the volumes lie in the same place: to half a voxel, or to one of the coarser voxels if their shapes differ.
+/// True if either header doesn't say.
+[[nodiscard]] bool same_place(const NiftiHeader& first, const NiftiHeader& second);
 
 }  // namespace sfumato::cli

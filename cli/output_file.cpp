@@ -176,14 +176,11 @@ void OutputFile::finish() {
   if (close(std::exchange(descriptor_, -1)) != 0) fail(path_);
 }
 
-void OutputFile::commit(std::initializer_list<std::optional<OutputFile>*> files) {
-  for (auto* file : files) {
-    if (*file) (*file)->finish();
-  }
+void OutputFile::commit(std::list<OutputFile>& files) {
+  for (OutputFile& output : files) output.finish();
   const SignalsHeld held;
-  for (auto* file : files) {
-    if (!*file || (*file)->destination_.empty()) continue;
-    const OutputFile& output = **file;
+  for (const OutputFile& output : files) {
+    if (output.destination_.empty()) continue;
     if (std::rename(output.temporary_.c_str(), output.destination_.c_str()) != 0) fail(output.path_);
     std::erase(temporaries, output.temporary_.c_str());
   }

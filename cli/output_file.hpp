@@ -1,8 +1,7 @@
 // Outputs that appear whole or not at all.
 #pragma once
 
-#include <initializer_list>
-#include <optional>
+#include <list>
 #include <string>
 #include <string_view>
 
@@ -34,8 +33,8 @@ class OutputFile {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   void write(std::string_view bytes) const;
 
-  /// Renames the files that are set, once all of them are known to be complete.
-  static void commit(std::initializer_list<std::optional<OutputFile>*> files);
+  /// Renames the files in order, once all of them are known to be complete.
+  static void commit(std::list<OutputFile>& files);
 
  private:
   void finish();

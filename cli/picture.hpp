@@ -1,9 +1,10 @@
-// Pictures and volumes as files hold them.
+// Pictures, volumes and stacks as files hold them.
 #pragma once
 
 #include <memory>
 #include <string>
 
+#include "axes.hpp"
 #include "format.hpp"
 #include "output_file.hpp"
 #include "sfumato/image.hpp"
@@ -11,20 +12,45 @@
 namespace sfumato::cli {
 
 struct NiftiHeader;
-struct VipsMetadata;
+
+/// What a file other than NIfTI holds besides pixels. A string is empty if the file has no such thing.
+struct Metadata {
+  /// Pixels per millimetre, or per unit of its own for a TIFF file with no `resolution_unit`.
+  double x_resolution = 1;
+  double y_resolution = 1;
+  /// "in" or "cm".
+  std::string resolution_unit{};
+  /// Whether the channels after the first are further measurements, not green and blue.
+  bool grey = false;
+  std::string icc{};
+  std::string exif{};
+  std::string xmp{};
+  std::string iptc{};
+
+  // For TIFF alone.
+  std::string description{};
+  bool planar = false;
+  bool premultiplied = false;
+};
 
 struct Picture {
-  /// Upright, with axes (rows, columns) or (pages, rows, columns). For NIfTI these are (y, x) or (z, y, x).
+  /// Upright, with axes (rows, columns) or (pages, rows, columns). For NIfTI these are (y, x) or (t * z, y, x).
   Image pixels;
-  /// Whether the last channel is alpha.
+  /// Whether the last sample of a pixel is alpha.
   bool alpha = false;
+  /// Whether that is only the custom for a fourth sample, and not the file's word.
+  bool alpha_presumed = false;
+  Axes axes{};
+  /// Whether slices count as frames.
+  bool flat = false;
   /// Of the file that it was read from.
   Format format = Format::png;
-  /// What the file holds besides pixels. At most one is set.
   std::shared_ptr<const NiftiHeader> nifti{};
-  std::shared_ptr<const VipsMetadata> metadata{};
+  Metadata metadata{};
 
-  [[nodiscard]] Layout layout() const { return {extent_of(pixels.grid()), pixels.type(), pixels.channels(), alpha}; }
+  [[nodiscard]] Layout layout() const {
+    return {extent_of(pixels.grid()), pixels.type(), pixels.channels(), alpha, letters_of(axes)};
+  }
 };
 
 /// Goes by the file's content, not its name. Throws `FileError`.
@@ -32,21 +58,5 @@ struct Picture {
 
 /// `check_holds` must have passed. Throws `FileError`.
 void write_picture(const Picture& picture, Format format, const OutputFile& file);
-
-/// The pixels of `picture` with the axes that Python's readers give them: (x, y, z) for NIfTI.
-[[nodiscard]] ImageView library_view(const Picture& picture);
-
-/// `other`, read from `path`, on the grid of `library_view(picture)`. Throws `FileError` unless they cover the same
-/// pixels.
-[[nodiscard]] ImageView library_view(const Picture& other, const std::string& path, const Picture& picture);
-
-/// A corrected `picture`: `image`, which has the axes of its `library_view`, with all its metadata.
-[[nodiscard]] Picture with_pixels(const Picture& picture, const Image& image);
-
-/// Something measured on `picture`, such as its shading: as `with_pixels`, but only the geometry is kept.
-[[nodiscard]] Picture map_over(const Picture& picture, const Image& image);
-
-/// One 8-bit channel, which is 1 where any colour is nonzero and the pixel isn't transparent.
-[[nodiscard]] Picture read_mask(const std::string& path);
 
 }  // namespace sfumato::cli

@@ -45,7 +45,7 @@ void average_middle_page(const Picture& picture, Thumbnail& thumbnail) {
 }
 
 std::span<const float> values_of(const Image& shading) {
-  return {static_cast<const float*>(shading.data()), shading.grid().pixels()};
+  return {static_cast<const float*>(shading.data()), shading.grid().pixels() * shading.channels()};
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ Tone full_range(const Image& shading) {
 Image viewable_shading(const Image& shading, ShadingModel model) {
   const Tone range = full_range(shading);
   const Tone tone = model == ShadingModel::multiplicative ? Tone{0, range.white, true} : range;
-  Image levels(SampleType::uint8, shading.grid());
+  Image levels(SampleType::uint8, shading.grid(), shading.channels());
   const std::span values = values_of(shading);
   std::transform(values.begin(), values.end(), static_cast<std::uint8_t*>(levels.data()), tone);
   return levels;

@@ -47,7 +47,7 @@ struct Thumbnail {
 /// From black at the smallest value of a float32 shading to white at its largest.
 [[nodiscard]] Tone full_range(const Image& shading);
 
-/// A float32 shading in 8-bit grey. A multiplicative one is shown as light, white at its largest value; an additive
+/// A float32 shading in 8 bits. A multiplicative one is shown as light, white at its largest value; an additive
 /// one over its `full_range`.
 [[nodiscard]] Image viewable_shading(const Image& shading, ShadingModel model);
 

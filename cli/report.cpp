@@ -70,7 +70,7 @@ std::string to_json(const Report& report) {
   Json json{{"version", version()}, {"options", Json::object()}, {"summary", json_of(report.summary)}};
   for (const auto& [name, value] : report.options) json["options"][name] = json_of(value);
   if (report.mixture) json["mixture"] = json_of(*report.mixture);
-  if (report.clipped) json["clipped"] = *report.clipped;
+  for (const auto& [name, count] : report.counts) json[name] = count;
   return json.dump(2) + "\n";
 }
 

@@ -1,9 +1,11 @@
-// Reports in JSON: {"version", "options", "summary", "mixture", "clipped"}.
+// Reports in JSON: {"version", "options", "summary", "mixture"}, and then some counts.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "command.hpp"
 #include "sfumato/mixture.hpp"
@@ -16,7 +18,8 @@ struct Report {
   NamedOptions options;
   Summary summary;
   std::optional<Mixture> mixture;
-  std::optional<std::size_t> clipped;
+  /// Such as "clipped".
+  std::vector<std::pair<std::string, std::size_t>> counts;
 };
 
 [[nodiscard]] std::string to_json(const Report& report);

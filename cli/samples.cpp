@@ -118,24 +118,34 @@ ImageView upright(const ImageView& view, int orientation) {
   return turned;
 }
 
-Image packed_copy(const ImageView& view) {
-  Image copy(view.type, view.grid, view.channels);
-  const ImageView target = copy.view();
+void copy_samples(const ImageView& source, const ImageView& target) {
   std::array<CopyAxis, 3> axes;
-  const std::size_t count = view.grid.axes();
+  const std::size_t count = source.grid.axes();
   for (std::size_t axis = 0; axis < count; ++axis) {
-    axes[3 - count + axis] = {static_cast<std::ptrdiff_t>(view.grid.shape()[axis]), view.strides[axis],
+    axes[3 - count + axis] = {static_cast<std::ptrdiff_t>(source.grid.shape()[axis]), source.strides[axis],
                               target.strides[axis]};
   }
   auto [outer, down, across] = axes;
   if (outer.size > 1 && std::abs(outer.source_stride) < std::abs(down.source_stride)) std::swap(outer, down);
 
-  const std::size_t pixel_bytes = view.channels * sample_size(view.type);
-  const auto copy_one_plane = plane_copier(pixel_bytes);
+  const auto size = static_cast<std::ptrdiff_t>(sample_size(source.type));
+  const auto channels = static_cast<std::ptrdiff_t>(source.channels);
+  const std::ptrdiff_t together = source.channel_stride == size && target.channel_stride == size ? channels : 1;
+  const auto bytes = static_cast<std::size_t>(together * size);
+  const auto copy_one_plane = plane_copier(bytes);
+  const auto* from = static_cast<const std::byte*>(source.data);
+  auto* to = static_cast<std::byte*>(const_cast<void*>(target.data));
   for (std::ptrdiff_t plane = 0; plane < outer.size; ++plane) {
-    copy_one_plane(static_cast<const std::byte*>(view.data) + plane * outer.source_stride,
-                   static_cast<std::byte*>(copy.data()) + plane * outer.target_stride, down, across, pixel_bytes);
+    for (std::ptrdiff_t channel = 0; channel < channels; channel += together) {
+      copy_one_plane(from + plane * outer.source_stride + channel * source.channel_stride,
+                     to + plane * outer.target_stride + channel * target.channel_stride, down, across, bytes);
+    }
   }
+}
+
+Image packed_copy(const ImageView& view) {
+  Image copy(view.type, view.grid, view.channels);
+  copy_samples(view, copy.view());
   return copy;
 }
 

@@ -51,7 +51,10 @@ struct Extent {
 /// The view that shows each page upright, given its EXIF orientation from 1 to 8.
 [[nodiscard]] ImageView upright(const ImageView& view, int orientation);
 
-/// A row-major copy of a view with two or three axes and adjacent channels.
+/// Overwrites the samples that `target` shows. The views have one type, shape of two or three axes, and channels.
+void copy_samples(const ImageView& source, const ImageView& target);
+
+/// A row-major copy of a view with two or three axes.
 [[nodiscard]] Image packed_copy(const ImageView& view);
 
 }  // namespace sfumato::cli

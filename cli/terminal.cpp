@@ -63,8 +63,13 @@ void ProgressBar::draw(const Progress& progress) {
 
   constexpr std::size_t width = 24;
   const double share = std::min(1.0, progress.iteration / std::max(1.0, static_cast<double>(progress.max_iterations)));
-  std::string line = fmt::format("[{:<{}}] {}/{}  {}", std::string(static_cast<std::size_t>(share * width), '#'), width,
-                                 progress.iteration, progress.max_iterations, label_);
+  show(fmt::format("[{:<{}}] {}/{}", std::string(static_cast<std::size_t>(share * width), '#'), width,
+                   progress.iteration, progress.max_iterations));
+}
+
+void ProgressBar::show(std::string_view activity) const {
+  if (!shown_) return;
+  std::string line = fmt::format("{}  {}", activity, label_);
   // A line that wraps can't be erased. No character is wider than its bytes; the cut must not split one.
   std::size_t length = std::min(line.size(), terminal_columns() - 1);
   while (length > 0 && (line[length] & 0xc0) == 0x80) --length;
@@ -72,9 +77,17 @@ void ProgressBar::draw(const Progress& progress) {
   say(fmt::format("{}{}", erase_line, line));
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string clipping_note(std::size_t clipped) {
+  return clipped > 0 ? fmt::format(", {} clipped", counted(clipped, "sample")) : "";
+}
+
 std::string describe(const Summary& summary) {
   return fmt::format(
-      "{} iteration{}, {}", summary.iterations, summary.iterations == 1 ? "" : "s",
+      "{}, {}", counted(static_cast<std::size_t>(summary.iterations), "iteration"),
       summary.stop_reason == StopReason::max_iterations ? "stopped at the limit" : to_string(summary.stop_reason));
 }
 

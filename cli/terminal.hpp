@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,8 @@ class ProgressBar {
 
   /// For the library. It must not outlive the bar.
   [[nodiscard]] ProgressCallback callback();
+  /// For a step that has no iterations.
+  void show(std::string_view activity) const;
   /// Replaces the bar by a line that stays.
   void finish(std::string_view outcome);
 
@@ -33,6 +36,12 @@ class ProgressBar {
   bool shown_;
   std::chrono::steady_clock::time_point next_draw_;
 };
+
+/// "1 frame", "12 frames".
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
+
+/// ", 12 samples clipped", or nothing if none did.
+[[nodiscard]] std::string clipping_note(std::size_t clipped);
 
 /// "12 iterations, converged".
 [[nodiscard]] std::string describe(const Summary& summary);

@@ -1,16 +1,17 @@
 // sfumato unshade IN... -o OUT
-#include <fmt/core.h>
-
+#include <list>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "batch.hpp"
 #include "command.hpp"
+#include "companion.hpp"
 #include "failure.hpp"
-#include "figure.hpp"
-#include "output_file.hpp"
-#include "picture.hpp"
-#include "preview.hpp"
+#include "fit_outputs.hpp"
+#include "frames.hpp"
+#include "nifti_file.hpp"
 #include "report.hpp"
 #include "sfumato/unshade.hpp"
 #include "terminal.hpp"
@@ -22,111 +23,189 @@ namespace {
 // What all inputs share. It is read once.
 struct Setup {
   UnshadeOptions options;
-  std::optional<Picture> mask;
-  std::optional<Picture> initial_shading;
+  std::optional<std::string> letters;
+  std::vector<std::pair<std::optional<ImageView> UnshadeInputs::*, Companion>> companions;
   std::optional<Mixture> initial_mixture;
+  bool quiet = false;
 };
 
-Picture read_shading(const std::string& path) {
-  Picture shading = read_picture(path);
-  const SampleType type = shading.pixels.type();
+Companion read_initial_shading(const std::string& path) {
+  Companion shading = read_companion(path);
+  const SampleType type = shading.picture.pixels.type();
   // The 8-bit form of a shading has lost its scale.
-  if (shading.pixels.channels() != 1 || (type != SampleType::float32 && type != SampleType::float64)) {
-    throw FileError(path, "a shading must have one channel of floats, as --shading writes to TIFF and NIfTI");
+  if (type != SampleType::float32 && type != SampleType::float64) {
+    throw FileError(path, "a shading must have floats, as --shading writes to TIFF and NIfTI");
   }
   return shading;
 }
 
-UnshadeInputs inputs_for(const Picture& input, const Setup& setup, const Arguments& arguments) {
-  UnshadeInputs inputs;
-  if (setup.mask) inputs.mask = library_view(*setup.mask, arguments.files.at("mask"), input);
-  if (setup.initial_shading) {
-    inputs.initial_shading = library_view(*setup.initial_shading, arguments.files.at("initial_shading"), input);
+void read_further_inputs(const Arguments& arguments, Setup& setup) {
+  const auto add = [&](const char* name, auto member, Companion (*read)(const std::string&)) {
+    if (const auto path = arguments.file(name)) setup.companions.emplace_back(member, read(*path));
+  };
+  add("dark", &UnshadeInputs::dark, read_dark);
+  add("mask", &UnshadeInputs::mask, read_mask);
+  add("weights", &UnshadeInputs::weights, read_companion);
+  add("regions", &UnshadeInputs::regions, read_regions);
+  add("initial_shading", &UnshadeInputs::initial_shading, read_initial_shading);
+  if (const auto path = arguments.file("initial_mixture")) setup.initial_mixture = read_mixture(*path);
+}
+
+Picture read_input(const Job& job, const Setup& setup) {
+  Picture input = read_picture(job.input);
+  name_axes(input, job.input, setup.letters, setup.options.preset == Preset::microscopy ? 't' : 'z');
+  return input;
+}
+
+UnshadeOptions options_for(const Picture& input, const Setup& setup) {
+  UnshadeOptions options = setup.options;
+  const bool a_fourth_dye = input.alpha_presumed && options.preset == Preset::microscopy;
+  options.alpha = options.alpha.value_or(input.alpha && !a_fourth_dye);
+  return options;
+}
+
+UnshadeInputs inputs_for(const Picture& input, const Setup& setup) {
+  UnshadeInputs inputs{.initial_mixture = setup.initial_mixture};
+  for (const auto& [member, companion] : setup.companions) {
+    inputs.*member = reordered_for(input, view_on(companion, input));
   }
-  inputs.initial_mixture = setup.initial_mixture;
   return inputs;
 }
 
-Format shading_format(const Output& output) {
-  return output.format.value_or(Format::tiff);
-}
-Format figure_format(const Output& output) {
-  return output.format.value_or(Format::png);
+void add_frames(const Picture& input, SharedFit& shared) {
+  for (std::size_t frame = 0; frame < frame_count(input); ++frame) shared.add(library_view(input, frame));
 }
 
-void check_outputs(const Job& job, const Picture& input) {
-  check_holds(job.result_format(input.format), input.layout(), job.result.path);
-  if (const Output* shading = job.extra("shading")) {
-    check_holds(shading_format(*shading), {.extent = input.layout().extent}, shading->path);
-  }
-  if (const Output* figure = job.extra("figure")) {
-    check_holds(figure_format(*figure), {.extent = {}, .channels = 3}, figure->path);
-  }
-  job.prepare_outputs();
+CorrectedPicture corrected_by(const FieldFit& fit, const Picture& input) {
+  return apply_to_frames(input, fit.field, {.threads = fit.options.threads});
 }
 
-Report report_of(const UnshadeResult& result) {
-  Report report{{}, result.summary, result.mixture, result.clipped};
-  for (const OptionInfo& info : unshade_option_info()) {
-    report.options.emplace_back(info.name, get_option(result.options, info.name));
+void unshade_alone(const Job& job, const Setup& setup) {
+  ProgressBar bar(job.label, setup.quiet);
+  const Picture input = read_input(job, setup);
+  const UnshadeInputs inputs = inputs_for(input, setup);
+  check_fit_outputs(job, input);
+  job.prepare_outputs(input);
+
+  FieldFit fit;
+  CorrectedPicture output;
+  const std::size_t frames = frame_count(input);
+  if (frames == 1) {
+    const UnshadeResult result = unshade(library_view(input), options_for(input, setup), inputs, bar.callback());
+    fit = static_cast<const FieldFit&>(result);
+    output = {with_pixels(input, result.image), result.clipped};
+  } else {
+    SharedFit shared(options_for(input, setup), inputs);
+    add_frames(input, shared);
+    fit = shared.fit(bar.callback());
+    output = corrected_by(fit, input);
   }
-  return report;
+
+  std::list<OutputFile> files;
+  write_fit(job, fit, input, output, files);
+  write_report(job, fit, frames, output.clipped, files);
+  job.finish(output.picture, files);
+  bar.finish(describe(fit, setup.options, frames) + clipping_note(output.clipped));
 }
 
-void write_outputs(const Job& job, const Picture& input, const UnshadeResult& result) {
-  std::optional<OutputFile> result_file;
-  std::optional<OutputFile> shading_file;
-  std::optional<OutputFile> figure_file;
-  std::optional<OutputFile> report_file;
+// The frames of all inputs so far.
+struct Pool {
+  SharedFit fit;
+  // The first input that could be used. The others must be like it.
+  std::string path;
+  Picture picture;
+  std::size_t frames = 0;
+};
 
-  const Picture output = with_pixels(input, result.image);
-  write_picture(output, job.result_format(input.format), result_file.emplace(job.result.path));
-
-  Picture shading;
-  if (job.extra("shading") != nullptr || job.extra("figure") != nullptr) {
-    shading = map_over(input, render_shading(result.field, result.image.grid(), result.options.threads));
+// The library compares shapes, types and channels.
+void check_alike(const Picture& input, const std::string& path, const Pool& pool, const Setup& setup) {
+  const Picture& first = pool.picture;
+  if (is_nifti(input.format) != is_nifti(first.format) || (input.nifti && !same_place(*input.nifti, *first.nifti))) {
+    throw FileError(path, "has another size, position or orientation than " + pool.path);
   }
-  if (const Output* figure = job.extra("figure")) {
-    write_picture(draw_figure(input, shading, output, result), figure_format(*figure),
-                  figure_file.emplace(figure->path));
+  if (options_for(input, setup).alpha != options_for(first, setup).alpha) {
+    throw FileError(path, "differs from " + pool.path + " in having alpha");
   }
-  if (const Output* target = job.extra("shading")) {
-    if (!holds_floats(shading_format(*target))) shading.pixels = viewable_shading(shading.pixels, result.field.model);
-    write_picture(shading, shading_format(*target), shading_file.emplace(target->path));
-  }
-  if (const Output* report = job.extra("report")) report_file.emplace(report->path).write(to_json(report_of(result)));
-
-  // The result comes last, because it may replace the input.
-  OutputFile::commit({&shading_file, &figure_file, &report_file, &result_file});
 }
 
-void run_job(const Job& job, const Setup& setup, const Arguments& arguments) {
-  ProgressBar bar(job.label, arguments.quiet);
-  const Picture input = read_picture(job.input);
-  const UnshadeInputs inputs = inputs_for(input, setup, arguments);
-  check_outputs(job, input);
+void add_to_pool(const Job& job, const Job& common, const Setup& setup, std::optional<Pool>& pool) {
+  const Picture input = read_input(job, setup);
+  if (pool) {
+    check_alike(input, job.input, *pool, setup);
+    job.prepare_outputs(input);
+    add_frames(input, pool->fit);
+  } else {
+    SharedFit fit(options_for(input, setup), inputs_for(input, setup));
+    check_fit_outputs(common, input);
+    job.prepare_outputs(input);
+    add_frames(input, fit);
+    pool = Pool{std::move(fit), job.input, input};
+  }
+  pool->frames += frame_count(input);
+}
 
-  UnshadeOptions options = setup.options;
-  options.alpha = options.alpha.value_or(input.alpha);
-  const UnshadeResult result = unshade(library_view(input), options, inputs, bar.callback());
+int unshade_together(const Batch& batch, const Setup& setup, const Arguments& arguments) {
+  const Job& common = batch.common;
+  common.prepare_extras();
+  std::optional<Pool> pool;
+  std::vector<Job> usable;
+  run_jobs(batch.jobs, arguments, [&](const Job& job) {
+    ProgressBar bar(job.label, setup.quiet);
+    bar.show("reading");
+    add_to_pool(job, common, setup, pool);
+    usable.push_back(job);
+  });
+  if (!pool) return exit_file_failed;
 
-  write_outputs(job, input, result);
-  bar.finish(describe(result.summary) +
-             (result.clipped > 0 ? fmt::format(", {} samples clipped", result.clipped) : ""));
+  FieldFit fit;
+  const std::size_t frames = pool->frames;
+  // The field is saved before any result, because results may replace the inputs that it came from.
+  const int fitted = run_jobs({common}, arguments, [&](const Job&) {
+    ProgressBar bar(common.label, setup.quiet);
+    fit = pool->fit.fit(bar.callback());
+    std::list<OutputFile> files;
+    const bool drawn = common.extra("figure") != nullptr;
+    write_fit(common, fit, pool->picture, drawn ? corrected_by(fit, pool->picture) : CorrectedPicture{}, files);
+    OutputFile::commit(files);
+    bar.finish(describe(fit, setup.options, frames));
+  });
+  if (fitted != exit_done) return fitted;
+  pool.reset();
+
+  std::size_t clipped = 0;
+  const int applied = run_jobs(usable, arguments, [&](const Job& job) {
+    ProgressBar bar(job.label, setup.quiet);
+    const CorrectedPicture output = corrected_by(fit, read_input(job, setup));
+    std::list<OutputFile> files;
+    job.finish(output.picture, files);
+    clipped += output.clipped;
+    bar.finish("corrected" + clipping_note(output.clipped));
+  });
+  std::list<OutputFile> files;
+  write_report(common, fit, frames, clipped, files);
+  OutputFile::commit(files);
+  return usable.size() == batch.jobs.size() ? applied : exit_file_failed;
 }
 
 int run(const Arguments& arguments) {
   Setup setup;
   for (const auto& [name, value] : arguments.options) set_option(setup.options, name, value);
   validate(setup.options);
-  const std::vector<Job> jobs =
-      plan_jobs(arguments, {{"shading", Content::values}, {"figure", Content::drawing}, {"report", Content::json}});
+  setup.letters = page_letters(arguments);
+  setup.quiet = arguments.quiet;
+  const bool shared = arguments.settings.contains("shared");
+  if (shared && setup.options.preset == Preset::paper) throw UsageError("--shared can't be used with --preset paper");
+  const Batch batch = plan_batch(arguments,
+                                 {{"shading", Content::values},
+                                  {"field", Content::field},
+                                  {"figure", Content::drawing},
+                                  {"report", Content::json}},
+                                 shared);
 
   limit_vips_threads(setup.options.threads);
-  if (const auto path = arguments.file("mask")) setup.mask = read_mask(*path);
-  if (const auto path = arguments.file("initial_shading")) setup.initial_shading = read_shading(*path);
-  if (const auto path = arguments.file("initial_mixture")) setup.initial_mixture = read_mixture(*path);
-  return run_jobs(jobs, arguments, [&](const Job& job) { run_job(job, setup, arguments); });
+  read_further_inputs(arguments, setup);
+  if (shared) return unshade_together(batch, setup, arguments);
+  return run_jobs(batch.jobs, arguments, [&](const Job& job) { unshade_alone(job, setup); });
 }
 
 }  // namespace
@@ -134,20 +213,29 @@ int run(const Arguments& arguments) {
 Command unshade_command() {
   return {
       .name = "unshade",
-      .summary = "Estimate the shading of pictures or volumes, and take it out.",
+      .summary = "Estimate the shading of pictures, volumes or stacks, and take it out.",
       .examples = R"(Examples:
-  sfumato unshade page.jpg -o even.png
-  sfumato unshade page.jpg -o even.png --figure figure.png --report report.json
-  sfumato unshade photos/*.jpg -o even/
-  sfumato unshade head.nii.gz -o even.nii.gz --mask brain.nii.gz --shading bias.nii.gz
+  sfumato unshade photos/*.jpg -o even/ --figure figures/
+  sfumato unshade page.jpg -o even.png --preset document --white
+  sfumato unshade street.jpg -o even.jpg --preset photo --strength 0.7
+  sfumato unshade bark.png -o even.png --preset texture --tileable
+  sfumato unshade vase.png -o paint.png --preset object --mask outline.png --shading shape.tif
+  sfumato unshade head.nii.gz -o even.nii.gz --preset mri --shading bias.nii.gz
+  sfumato unshade tiles/*.tif -o even/ --preset microscopy --shared --dark 100 --field lens.sfield
   sfumato unshade wall.png -o even.png --preset paper --prior tv)",
       .files = {{"mask", "PICTURE", "Fit only where this is nonzero. The correction applies everywhere."},
-                {"initial_shading", "PICTURE", "Start from this shading: a float TIFF or NIfTI file."},
-                {"initial_mixture", "JSON", "Start from this mixture: a report, or its mixture object."},
-                {"shading", "PICTURE", "Save the shading: exact in TIFF and NIfTI, else as 8-bit grey."},
+                {"shading", "PICTURE", "Save the shading: exact in TIFF and NIfTI, else in 8 bits to look at."},
                 {"figure", "PICTURE", "Draw the input, shading, result, palette and energy curve."},
-                {"report", "JSON", "Save the options used, the energies and the mixture."}},
+                {"field", "SAVED", "Save the fitted field, for sfumato apply."},
+                {"report", "JSON", "Save the options used, the energies and the mixture."},
+                {"weights", "PICTURE", "How much each pixel counts in the fit."},
+                {"regions", "PICTURE", "Regions with colours of their own, as indices or flat colours."},
+                dark_flag(),
+                {"initial_shading", "PICTURE", "Start from this shading: a float TIFF or NIfTI file."},
+                {"initial_mixture", "JSON", "Start from this mixture: a report, or its mixture object."}},
+      .settings = {{"shared", "", "Fit one field to all the inputs."}, axes_flag()},
       .options = unshade_option_info(),
+      .everyday = {"preset", "strength", "white", "tileable", "mask", "shared", "shading", "figure", "field"},
       .run = run,
   };
 }

@@ -6,29 +6,17 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <map>
+#include <memory>
 #include <string_view>
 #include <utility>
+#include <vector>
 #include <vips/vips8>
 
 #include "failure.hpp"
 #include "samples.hpp"
-#include "tiff_layout.hpp"
+#include "tiff_file.hpp"
 
 namespace sfumato::cli {
-
-/// Plain copies, so that the decoder and its buffers can be freed.
-struct VipsMetadata {
-  /// Pixels per millimetre.
-  double x_resolution = 1;
-  double y_resolution = 1;
-  /// Whether the channels after the first are further measurements, not green and blue.
-  bool grey = false;
-  /// By libvips's names.
-  std::map<std::string, std::string> blobs{};
-  std::map<std::string, std::string> texts{};
-};
-
 namespace {
 
 using vips::VImage;
@@ -44,6 +32,12 @@ constexpr std::array<std::pair<Format, const char*>, 5> loaders{{{Format::jpeg, 
 constexpr std::array band_formats{VIPS_FORMAT_UCHAR, VIPS_FORMAT_CHAR,  VIPS_FORMAT_USHORT, VIPS_FORMAT_SHORT,
                                   VIPS_FORMAT_UINT,  VIPS_FORMAT_INT,   VIPS_FORMAT_NOTSET, VIPS_FORMAT_NOTSET,
                                   VIPS_FORMAT_FLOAT, VIPS_FORMAT_DOUBLE};
+
+constexpr std::array<std::pair<const char*, std::string Metadata::*>, 4> blobs{
+    {{VIPS_META_ICC_NAME, &Metadata::icc},
+     {VIPS_META_EXIF_NAME, &Metadata::exif},
+     {VIPS_META_XMP_NAME, &Metadata::xmp},
+     {VIPS_META_IPTC_NAME, &Metadata::iptc}}};
 
 int thread_limit = 0;
 
@@ -79,7 +73,7 @@ std::string vips_reason() {
 VImage wrap(const Image& image) {
   const Extent extent = extent_of(image.grid());
   return VImage::new_from_memory(const_cast<void*>(image.data()), image.bytes(), static_cast<int>(extent.columns),
-                                 static_cast<int>(extent.pages * extent.rows), static_cast<int>(image.channels()),
+                                 static_cast<int>(extent.rows), static_cast<int>(image.channels()),
                                  band_formats.at(static_cast<std::size_t>(image.type())));
 }
 
@@ -124,20 +118,31 @@ VImage in_grey_or_rgb(const VImage& image, const std::string& path) {
   }
 }
 
-VipsMetadata metadata_of(const VImage& image) {
+Metadata metadata_of(const VImage& image) {
   const VipsInterpretation interpretation = image.interpretation();
-  VipsMetadata metadata{image.xres(), image.yres(),
-                        interpretation == VIPS_INTERPRETATION_B_W || interpretation == VIPS_INTERPRETATION_GREY16};
-  for (const char* name : {VIPS_META_ICC_NAME, VIPS_META_EXIF_NAME, VIPS_META_XMP_NAME, VIPS_META_IPTC_NAME}) {
+  Metadata metadata{image.xres(), image.yres()};
+  metadata.grey = interpretation == VIPS_INTERPRETATION_B_W || interpretation == VIPS_INTERPRETATION_GREY16;
+  for (const auto& [name, member] : blobs) {
     if (image.get_typeof(name) == 0) continue;
     std::size_t size = 0;
     const auto* bytes = static_cast<const char*>(image.get_blob(name, &size));
-    metadata.blobs[name].assign(bytes, size);
+    (metadata.*member).assign(bytes, size);
   }
-  for (const char* name : {VIPS_META_RESOLUTION_UNIT, VIPS_META_IMAGEDESCRIPTION}) {
-    if (image.get_typeof(name) != 0) metadata.texts[name] = image.get_string(name);
+  if (image.get_typeof(VIPS_META_RESOLUTION_UNIT) != 0) {
+    metadata.resolution_unit = image.get_string(VIPS_META_RESOLUTION_UNIT);
   }
   return metadata;
+}
+
+void adopt_layout(const TiffLayout& tiff, bool transposed, Picture& picture) {
+  picture.alpha = tiff.alpha;
+  picture.alpha_presumed = tiff.alpha_presumed;
+  picture.axes = tiff.description.axes;
+  picture.metadata.premultiplied = tiff.premultiplied;
+  const bool as_stored =
+      !transposed && tiff.bits_per_pixel == 8 * picture.pixels.channels() * sample_size(picture.pixels.type());
+  picture.metadata.planar = tiff.planar && as_stored;
+  if (as_stored || !tiff.description.structural) picture.metadata.description = tiff.description.text;
 }
 
 // XMP may repeat the orientation, as tiff:Orientation="6" or <tiff:Orientation>6<, and some viewers go by that.
@@ -161,50 +166,45 @@ Picture decode(const vips::VSource& source, Format format, const char* loader, c
   const auto rows = static_cast<std::size_t>(vips_image_get_page_height(image.get_image()));
   const std::size_t pages = static_cast<std::size_t>(image.height()) / rows;
   const auto columns = static_cast<std::size_t>(image.width());
+  const std::vector spacing{tiff.description.slice_spacing, tiff.description.row_spacing, 1.0};
   Image pixels = allocate_for(path, static_cast<SampleType>(band_format - band_formats.begin()),
-                              pages > 1 ? Grid({pages, rows, columns}) : Grid({rows, columns}),
+                              pages > 1 ? Grid({pages, rows, columns}, spacing) : Grid({rows, columns}),
                               static_cast<std::size_t>(image.bands()));
   pull_pixels(image, pixels);
   // libjpeg fills a hole in the data with grey and only warns. Failing on all its warnings would refuse sound files.
   if (vips_said("premature end of data segment")) throw vips::VError();
 
-  auto metadata = std::make_shared<VipsMetadata>(metadata_of(image));
-  if (tiff.description_is_structural) metadata->texts.erase(VIPS_META_IMAGEDESCRIPTION);
+  Metadata metadata = metadata_of(image);
   const int orientation = vips_image_get_orientation(image.get_image());
   if (orientation != 1) pixels = packed_copy(upright(pixels.view(), orientation));
   // libheif has turned a HEIC picture already.
-  if ((orientation != 1 || format == Format::heic) && metadata->blobs.contains(VIPS_META_XMP_NAME)) {
-    mark_upright(metadata->blobs[VIPS_META_XMP_NAME]);
-  }
-  if (orientation >= 5) std::swap(metadata->x_resolution, metadata->y_resolution);
-  return {.pixels = pixels,
-          .alpha = format == Format::tiff ? tiff.alpha : image.has_alpha(),
-          .format = format,
-          .metadata = metadata};
+  if (orientation != 1 || format == Format::heic) mark_upright(metadata.xmp);
+  if (orientation >= 5) std::swap(metadata.x_resolution, metadata.y_resolution);
+  Picture picture{.pixels = pixels, .alpha = image.has_alpha(), .format = format, .metadata = std::move(metadata)};
+  if (format == Format::tiff) adopt_layout(tiff, orientation >= 5, picture);
+  return picture;
 }
 
 VImage with_metadata(const Picture& picture, Format format) {
-  const VipsMetadata metadata = picture.metadata ? *picture.metadata : VipsMetadata{};
+  const Metadata& metadata = picture.metadata;
   VImage image = wrap(picture.pixels);
-  for (const auto& [name, bytes] : metadata.blobs) {
+  for (const auto& [name, member] : blobs) {
+    const std::string& bytes = metadata.*member;
     // JPEG and TIFF wrap IPTC differently.
-    if (name == VIPS_META_IPTC_NAME && format != picture.format) continue;
-    vips_image_set_blob_copy(image.get_image(), name.c_str(), bytes.data(), bytes.size());
+    if (bytes.empty() || (member == &Metadata::iptc && format != picture.format)) continue;
+    vips_image_set_blob_copy(image.get_image(), name, bytes.data(), bytes.size());
   }
-  for (const auto& [name, text] : metadata.texts) image.set(name.c_str(), text.c_str());
+  if (!metadata.resolution_unit.empty()) image.set(VIPS_META_RESOLUTION_UNIT, metadata.resolution_unit.c_str());
   // Both come back with the EXIF block, but the pixels are upright now and the thumbnail shows the old ones.
   vips_autorot_remove_angle(image.get_image());
   image.remove("jpeg-thumbnail-data");
-  const Extent extent = picture.layout().extent;
-  if (extent.pages > 1) image.set(VIPS_META_PAGE_HEIGHT, static_cast<int>(extent.rows));
 
   // The savers take the bit depth from the interpretation.
   const bool deep = picture.pixels.type() == SampleType::uint16;
   const VipsInterpretation grey = deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
   const VipsInterpretation rgb = deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
-  const bool is_grey = image.bands() < 3 || (metadata.grey && format == Format::tiff);
   return image.copy(VImage::option()
-                        ->set("interpretation", is_grey ? grey : rgb)
+                        ->set("interpretation", image.bands() < 3 ? grey : rgb)
                         ->set("xres", metadata.x_resolution)
                         ->set("yres", metadata.y_resolution));
 }
@@ -218,12 +218,8 @@ void encode(const Picture& picture, Format format, int descriptor) {
     VImage::call("pngsave_target", options->set("compression", 1)->set("filter", VIPS_FOREIGN_PNG_FILTER_UP));
   } else if (format == Format::jpeg) {
     VImage::call("jpegsave_target", options->set("Q", 95));
-  } else if (format == Format::webp) {
-    VImage::call("webpsave_target", options->set("lossless", true)->set("effort", 1)->set("Q", 20));
   } else {
-    // Classic TIFF has 32-bit offsets, and the directories need room too.
-    constexpr std::uint64_t classic_limit = 3'500'000'000;
-    VImage::call("tiffsave_target", options->set("bigtiff", picture.pixels.bytes() > classic_limit));
+    VImage::call("webpsave_target", options->set("lossless", true)->set("effort", 1)->set("Q", 20));
   }
   // A saver can return success although its last bytes weren't written.
   if (vips_said("write error")) throw vips::VError();
@@ -260,10 +256,6 @@ void write_with_vips(const Picture& picture, Format format, const OutputFile& fi
   } catch (const vips::VError&) {
     throw FileError(file.path(), "can't write: " + vips_reason());
   }
-}
-
-std::shared_ptr<const VipsMetadata> geometry_of(const VipsMetadata& metadata) {
-  return std::make_shared<VipsMetadata>(VipsMetadata{metadata.x_resolution, metadata.y_resolution});
 }
 
 Image render_svg(const std::string& svg) {

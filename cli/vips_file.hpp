@@ -1,7 +1,6 @@
-// PNG, JPEG, TIFF, WebP and HEIC through libvips, which is started on first use.
+// PNG, JPEG, WebP and HEIC, and the reading of TIFF, through libvips, which is started on first use.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
@@ -19,9 +18,6 @@ void limit_vips_threads(int threads);
 [[nodiscard]] std::optional<Picture> read_with_vips(const std::string& path);
 
 void write_with_vips(const Picture& picture, Format format, const OutputFile& file);
-
-/// The resolution alone.
-[[nodiscard]] std::shared_ptr<const VipsMetadata> geometry_of(const VipsMetadata& metadata);
 
 /// An opaque drawing that the program itself wrote, as 8-bit RGB.
 [[nodiscard]] Image render_svg(const std::string& svg);

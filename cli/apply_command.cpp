@@ -1,0 +1,155 @@
+// sfumato apply IN... -o OUT --field SAVED | --shading PICTURE
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "batch.hpp"
+#include "command.hpp"
+#include "companion.hpp"
+#include "failure.hpp"
+#include "frames.hpp"
+#include "sfumato/error.hpp"
+#include "sfumato/field.hpp"
+#include "terminal.hpp"
+#include "vips_file.hpp"
+
+namespace sfumato::cli {
+namespace {
+
+// What all inputs share.
+struct Setup {
+  ApplyOptions options;
+  std::optional<std::string> letters;
+  bool quiet = false;
+  // Empty if there is a shading.
+  Field saved;
+  std::optional<Companion> shading;
+  std::optional<Companion> dark;
+  // The shading's field for each way of reading it: by its axes, whether they are reversed, and whether it has alpha.
+  std::map<std::tuple<std::string, bool, bool>, Field> fields;
+};
+
+Field read_field(const std::string& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw FileError(path, "can't read: " + system_reason());
+  std::vector<std::byte> bytes;
+  std::vector<std::byte> chunk(std::size_t{1} << 16);
+  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    bytes.insert(bytes.end(), chunk.data(), chunk.data() + count);
+  }
+  if (std::ferror(file.get()) != 0) throw FileError(path, "can't read: " + system_reason());
+  try {
+    return field_from_bytes(bytes);
+  } catch (const InvalidArgument& error) {
+    throw FileError(path, std::string("the ") + error.what());
+  }
+}
+
+// The logarithm of how unevenly `field` must be stretched to cover `image`.
+double distortion(const Grid& field, const Grid& image) {
+  std::vector<double> zooms;
+  for (std::size_t axis = 0; axis < field.axes(); ++axis) {
+    const auto length = [&](const Grid& grid) {
+      return static_cast<double>(grid.shape()[axis]) * grid.spacing()[axis];
+    };
+    zooms.push_back(std::log(length(image) / length(field)));
+  }
+  const auto [least, most] = std::minmax_element(zooms.begin(), zooms.end());
+  return *most - *least;
+}
+
+// A field stretches over any image, so only its proportions show that it belongs to a turned picture, or to a volume
+// in a format with the other order of axes.
+void check_not_turned(const Field& field, const ImageView& frame, const std::string& path) {
+  const Grid& grid = field.values.grid();
+  if (grid.axes() != frame.grid.axes()) return;
+  if (distortion(grid, frame.grid) > 0.1 && distortion(grid, with_axes_reversed(frame).grid) < 0.02) {
+    throw FileError(path, "has the field's proportions with the axes reversed; turn it, or use the fitted format");
+  }
+}
+
+const Field& field_of_shading(const Companion& companion, const Picture& input, Setup& setup) {
+  const Picture shading = frame_for(companion, input);
+  const bool alpha = shading.alpha && setup.options.alpha.value_or(true);
+  const std::tuple key(letters_of(shading.axes), is_nifti(input.format), alpha);
+  if (!setup.fields.contains(key)) {
+    std::optional<ImageView> dark;
+    if (setup.dark) dark = reordered_for(input, view_on(*setup.dark, shading));
+    ApplyOptions options = setup.options;
+    options.alpha = alpha;
+    setup.fields.emplace(key, field_from_shading(reordered_for(input, frame_view(shading)), dark, options));
+  }
+  return setup.fields.at(key);
+}
+
+ApplyOptions options_for(const Picture& input, const Field& field, const Setup& setup) {
+  ApplyOptions options = setup.options;
+  const std::size_t channels = frame_view(input).channels;
+  // A saved field knows how images like the fitted one are read.
+  if (options.alpha || (!setup.shading && field.channels == channels)) return options;
+  options.alpha = input.alpha && !(input.alpha_presumed && field.values.channels() == channels);
+  return options;
+}
+
+void apply_to(const Job& job, Setup& setup) {
+  ProgressBar bar(job.label, setup.quiet);
+  Picture input = read_picture(job.input);
+  name_axes(input, job.input, setup.letters, 'z');
+  const Field& field = setup.shading ? field_of_shading(*setup.shading, input, setup) : setup.saved;
+  input.flat = field.values.grid().axes() == 2 && !input.nifti;
+  check_not_turned(field, library_view(input), job.input);
+  job.prepare_outputs(input);
+
+  const CorrectedPicture output = apply_to_frames(input, field, options_for(input, field, setup));
+  std::list<OutputFile> files;
+  job.finish(output.picture, files);
+  bar.finish("corrected" + clipping_note(output.clipped));
+}
+
+int run(const Arguments& arguments) {
+  Setup setup;
+  for (const auto& [name, value] : arguments.options) set_option(setup.options, name, value);
+  setup.letters = page_letters(arguments);
+  setup.quiet = arguments.quiet;
+  const auto field = arguments.file("field");
+  const auto shading = arguments.file("shading");
+  const auto dark = arguments.file("dark");
+  if (field.has_value() == shading.has_value()) throw UsageError("give either --field or --shading");
+  if (field && dark) throw UsageError("--dark goes with --shading; a saved field holds its own");
+  const Batch batch = plan_batch(arguments, {}, false);
+
+  limit_vips_threads(setup.options.threads);
+  if (dark) setup.dark = read_dark(*dark);
+  if (field) setup.saved = read_field(*field);
+  if (shading) setup.shading = read_companion(*shading);
+  return run_jobs(batch.jobs, arguments, [&](const Job& job) { apply_to(job, setup); });
+}
+
+}  // namespace
+
+Command apply_command() {
+  return {
+      .name = "apply",
+      .summary = "Take a saved field or a measured flat field out of pictures, volumes or stacks.",
+      .examples = R"(Examples:
+  sfumato apply tiles/*.tif -o even/ --field lens.sfield
+  sfumato apply bold.nii.gz -o even.nii.gz --shading bias.nii.gz
+  sfumato apply stack.tif -o even.tif --shading flat.tif --dark dark.tif)",
+      .files = {{"field", "SAVED", "A field that sfumato unshade --field saved."},
+                {"shading", "PICTURE", "Or a picture of the light: a saved shading, or a measured flat field."},
+                dark_flag()},
+      .settings = {axes_flag()},
+      .options = apply_option_info(),
+      .everyday = {"field", "shading", "dark"},
+      .run = run,
+  };
+}
+
+}  // namespace sfumato::cli

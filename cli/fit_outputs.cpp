@@ -1,0 +1,81 @@
+#include "fit_outputs.hpp"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "figure.hpp"
+#include "preview.hpp"
+#include "report.hpp"
+#include "terminal.hpp"
+
+namespace sfumato::cli {
+namespace {
+
+Format shading_format(const Output& output) {
+  return output.format.value_or(Format::tiff);
+}
+Format figure_format(const Output& output) {
+  return output.format.value_or(Format::png);
+}
+
+void write_shading(const Output& output, Image shading, ShadingModel model, const Picture& input,
+                   std::list<OutputFile>& files) {
+  const Format format = shading_format(output);
+  if (!holds_floats(format)) shading = viewable_shading(shading, model);
+  const Picture map = map_over(input, shading, format);
+  // Only the fit tells how many channels there are.
+  check_holds(format, map.layout(), output.path);
+  write_picture(map, format, files.emplace_back(output.path));
+}
+
+}  // namespace
+
+void check_fit_outputs(const Job& job, const Picture& input) {
+  if (const Output* shading = job.extra("shading")) {
+    check_holds(shading_format(*shading), {.extent = extent_of(frame_view(input).grid)}, shading->path);
+  }
+  if (const Output* figure = job.extra("figure")) {
+    check_holds(figure_format(*figure), {.extent = {}, .channels = 3}, figure->path);
+  }
+}
+
+void write_fit(const Job& job, const FieldFit& fit, const Picture& input, const CorrectedPicture& output,
+               std::list<OutputFile>& files) {
+  if (const Output* field = job.extra("field")) {
+    const std::vector<std::byte> bytes = to_bytes(fit.field);
+    files.emplace_back(field->path).write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  }
+  const Output* target = job.extra("shading");
+  const Output* figure = job.extra("figure");
+  if (target == nullptr && figure == nullptr) return;
+  const Image shading = render_shading(fit.field, library_view(input).grid, fit.options.threads);
+  if (target != nullptr) write_shading(*target, shading, fit.field.model, input, files);
+  if (figure != nullptr) {
+    const Picture drawing = draw_figure(middle_frame(input), map_over(input, shading, Format::png),
+                                        middle_frame(output.picture), fit, output.clipped);
+    write_picture(drawing, figure_format(*figure), files.emplace_back(figure->path));
+  }
+}
+
+void write_report(const Job& job, const FieldFit& fit, std::size_t frames, std::size_t clipped,
+                  std::list<OutputFile>& files) {
+  const Output* target = job.extra("report");
+  if (target == nullptr) return;
+  Report report{{}, fit.summary, fit.mixture, {{"frames", frames}, {"left_out", fit.left_out}, {"clipped", clipped}}};
+  for (const OptionInfo& info : unshade_option_info()) {
+    report.options.emplace_back(info.name, get_option(fit.options, info.name));
+  }
+  files.emplace_back(target->path).write(to_json(report));
+}
+
+std::string describe(const FieldFit& fit, const UnshadeOptions& options, std::size_t frames) {
+  std::string words;
+  if (options.preset == Preset::automatic)
+    words = std::get<std::string>(get_option(fit.options, "preset")) + " preset, ";
+  if (frames > 1) words += counted(frames, "frame") + ", ";
+  words += describe(fit.summary);
+  return fit.left_out > 0 ? fmt::format("{}, {} left out", words, counted(fit.left_out, "pixel")) : words;
+}
+
+}  // namespace sfumato::cli

@@ -1,0 +1,31 @@
+// What libvips doesn't do for TIFF: tell what the pages and extra samples mean and whether all pages are there, and
+// write them so that they mean the same.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "output_file.hpp"
+#include "picture.hpp"
+#include "tiff_description.hpp"
+
+namespace sfumato::cli {
+
+struct TiffLayout {
+  /// As in `Picture` and `Metadata`.
+  bool alpha = false;
+  bool alpha_presumed = false;
+  bool premultiplied = false;
+  bool planar = false;
+  /// As stored, which for a palette isn't as decoded.
+  std::size_t bits_per_pixel = 0;
+  TiffDescription description{};
+};
+
+/// Throws `FileError` unless the file is whole, with samples that libvips reads.
+[[nodiscard]] TiffLayout read_tiff_layout(const std::string& path);
+
+/// Uncompressed, with the pages' samples in one run: ImageJ reads a stack that way, whatever its directories say.
+void write_tiff(const Picture& picture, const OutputFile& file);
+
+}  // namespace sfumato::cli
