@@ -52,17 +52,18 @@ Field read_field(const std::string& path) {
   }
 }
 
-// The logarithm of how unevenly `field` must be stretched to cover `image`.
+// The logarithm of how unevenly `field` must be stretched to cover `image`. It may follow its pixels or its lengths.
 double distortion(const Grid& field, const Grid& image) {
-  std::vector<double> zooms;
-  for (std::size_t axis = 0; axis < field.axes(); ++axis) {
-    const auto length = [&](const Grid& grid) {
-      return static_cast<double>(grid.shape()[axis]) * grid.spacing()[axis];
-    };
-    zooms.push_back(std::log(length(image) / length(field)));
-  }
-  const auto [least, most] = std::minmax_element(zooms.begin(), zooms.end());
-  return *most - *least;
+  const auto spread = [&](bool lengths) {
+    std::vector<double> zooms;
+    for (std::size_t axis = 0; axis < field.axes(); ++axis) {
+      const double side = static_cast<double>(image.shape()[axis]) * (lengths ? image.spacing()[axis] : 1);
+      zooms.push_back(std::log(side / static_cast<double>(field.shape()[axis])));
+    }
+    const auto [least, most] = std::minmax_element(zooms.begin(), zooms.end());
+    return *most - *least;
+  };
+  return std::min(spread(false), spread(true));
 }
 
 // A field stretches over any image, so only its proportions show that it belongs to a turned picture, or to a volume
@@ -70,14 +71,14 @@ double distortion(const Grid& field, const Grid& image) {
 void check_not_turned(const Field& field, const ImageView& frame, const std::string& path) {
   const Grid& grid = field.values.grid();
   if (grid.axes() != frame.grid.axes()) return;
-  if (distortion(grid, frame.grid) > 0.1 && distortion(grid, with_axes_reversed(frame).grid) < 0.02) {
+  if (distortion(grid, frame.grid) > 0.15 && distortion(grid, with_axes_reversed(frame).grid) < 0.05) {
     throw FileError(path, "has the field's proportions with the axes reversed; turn it, or use the fitted format");
   }
 }
 
 const Field& field_of_shading(const Companion& companion, const Picture& input, Setup& setup) {
   const Picture shading = frame_for(companion, input);
-  const bool alpha = shading.alpha && setup.options.alpha.value_or(true);
+  const bool alpha = shading.alpha && setup.options.alpha.value_or(!shading.alpha_presumed);
   const std::tuple key(letters_of(shading.axes), is_nifti(input.format), alpha);
   if (!setup.fields.contains(key)) {
     std::optional<ImageView> dark;

@@ -98,7 +98,7 @@ void name_axes(Picture& picture, const std::string& path, const std::optional<st
                                       describe_pages(picture.axes)));
   }
   if (size_along(picture.axes, 'c') > 1 && picture.pixels.channels() > 1) {
-    throw FileError(path, "has channels both as pages and within each pixel; save each of those pages' channels apart");
+    throw FileError(path, "has channels both as pages and within each pixel; save each channel on its own");
   }
 }
 

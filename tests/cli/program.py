@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nibabel
 import numpy as np
+import tifffile
 from PIL import Image
 
 PROGRAM = str(Path(os.environ.get("SFUMATO_PROGRAM", Path(__file__).parents[2] / "build" / "sfumato")).resolve())
@@ -25,15 +26,20 @@ def unshade(*arguments, options=QUICK, **keywords):
     return process
 
 
+def apply(*arguments):
+    process = run("apply", *arguments)
+    assert (process.returncode, process.stderr) == (0, "")
+
+
 def files():
     """All that is in the working folder, hidden files too."""
     return {str(path): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
-def refused(*arguments, status=1, **keywords):
+def refused(*arguments, command="unshade", status=1, **keywords):
     """Runs the command, which must print one line and leave every file as it was. Returns the line."""
     before = files()
-    process = run("unshade", *arguments, **keywords)
+    process = run(command, *arguments, **keywords)
     assert process.returncode == status, process.stderr
     assert process.stdout == ""
     assert process.stderr.startswith("sfumato: ")
@@ -57,6 +63,25 @@ def scene(shape=(40, 56), channels=None, dtype=np.uint8):
     if np.issubdtype(dtype, np.integer):
         values = np.round(values * np.iinfo(dtype).max)
     return (values if channels else values[..., 0]).astype(dtype)
+
+
+def frames(count=5, shape=(40, 56), dtype=np.uint16):
+    """Different textures, each with a brightness of its own, under one `light`."""
+    random = np.random.default_rng(1)
+    textures = random.choice([0.3, 0.8], (count, *shape)) * random.normal(1, 0.005, (count, *shape))
+    stack = np.stack([gain * texture for gain, texture in zip(np.linspace(0.6, 1, count), textures, strict=True)])
+    return (30000 * stack * light(shape)).astype(dtype)
+
+
+def light_error(shading, truth):
+    """What is left of the truth's variation, from 0 for a perfect shading to 1 for a flat one."""
+    return np.log(shading / truth).std() / np.log(truth).std()
+
+
+def save_pages(name, stack, axes=None, metadata=(), **keywords):
+    described = {"axes": axes, **dict(metadata)} if axes else {}
+    tifffile.imwrite(name, stack, photometric="minisblack", metadata=described, **keywords)
+    return name
 
 
 def save(name, pixels, **keywords):

@@ -40,11 +40,12 @@ def test_awkward_names():
 
 def test_batch_names_its_outputs():
     inputs = [make(name) for name in ("a.jpg", "b.heic", "c.nii.gz")]
-    unshade(*inputs, "-o", "out", "--shading", "out", "--report", "more/deep", "--figure", "more")
+    unshade(*inputs, "-o", "out", "--shading", "out", "--report", "more/deep", "--figure", "more", "--field", "out")
     assert set(files()) - set(inputs) == {
         *("out/a.jpg", "out/b.png", "out/c.nii.gz"),
         *("out/a-shading.tif", "out/b-shading.tif", "out/c-shading.nii.gz"),
         *(f"more/deep/{stem}-report.json" for stem in "abc"),
+        *(f"out/{stem}-field.sfield" for stem in "abc"),
         *(f"more/{stem}-figure.png" for stem in "abc"),
     }
     with Image.open("out/a.jpg") as first, Image.open("out/b.png") as second:
@@ -133,6 +134,10 @@ def test_format_that_cannot_hold_the_result(pixels, outputs, cause):
         ("a.png soft.png --in-place", "would be both"),
         ("a.png b.png -o out.png", "must name a folder"),
         ("a.png b.png -o out --report report.json", "--report must name a folder"),
+        ("a.png b.png -o out --field light.sfield", "--field must name a folder"),
+        ("a.png b.png -o out --shared --field b.png", "would overwrite the input b.png"),
+        ("a.png b.png -o out --shared --shading out/a.png", "would be both"),
+        ("a.png -o b.png --dark b.png", "would overwrite the input b.png"),
     ],
 )
 def test_clashing_names(arguments, cause):
@@ -226,3 +231,12 @@ def test_progress_on_a_terminal():
     assert "/3  in.png" in shown
     assert "iteration" in shown.rsplit("\x1b[K", 1)[1]
     assert on_terminal("in.png", "-o", "out.png", "--quiet") == ""
+
+
+def test_closing_line_names_the_picked_preset_and_what_was_left_out():
+    pixels = scene(dtype=np.float32)
+    pixels[0, :2] = np.nan
+    line = on_terminal(save("in.tif", pixels), "-o", "out.tif", "--report", "report.json").rsplit("\x1b[K", 1)[1]
+    assert line.startswith(f"in.tif: {load_json('report.json')['options']['preset']} preset, ")
+    assert "2 pixels left out" in line
+    assert "preset" not in on_terminal("in.tif", "-o", "out.tif", "--preset", "photo")

@@ -9,7 +9,19 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
-from program import load_nifti, refused, result_for, save, save_nifti, scene, unshade
+from program import (
+    frames,
+    light,
+    light_error,
+    load_nifti,
+    refused,
+    result_for,
+    save,
+    save_nifti,
+    save_pages,
+    scene,
+    unshade,
+)
 
 SHAPE = (35, 12, 33)
 OBLIQUE = np.array([[0, -1.2, 1.5, 10], [-0.9, 0, 0, -20], [0, 0.9, 2, 5], [0, 0, 0, 1]])
@@ -91,11 +103,49 @@ def test_to_and_from_other_formats():
     assert_array_equal(load_nifti("flat.nii.gz").T, result_for(scene()))
 
 
-def test_a_fourth_axis_must_have_one_frame():
+def test_a_fourth_axis_of_one_frame_survives_and_a_fifth_is_refused():
     voxels = scene(SHAPE)[..., None]
     unshade(save_nifti("one.nii", voxels), "-o", "out.nii")
     assert load_nifti("out.nii").shape == voxels.shape
-    assert "4-D" in refused(save_nifti("two.nii", voxels.repeat(2, axis=3)), "-o", "out.nii")
+    assert "5-D" in refused(save_nifti("five.nii", voxels[..., None].repeat(2, axis=4)), "-o", "out.nii")
+
+
+def test_series_gets_one_field_with_a_mask_of_three_axes():
+    series = np.moveaxis(frames(3, SHAPE, np.float32), 0, -1)
+    mask = np.ones(SHAPE, np.uint8)
+    mask[:2] = 0
+    save_nifti("in.nii", series, OBLIQUE)
+    extras = ("--mask", save_nifti("mask.nii", mask, OBLIQUE), "--shading", "shading.nii", "--figure", "figure.png")
+    unshade("in.nii", "-o", "out.nii", "--preset", "mri", *extras, options=())
+    shading = load_nifti("shading.nii")
+    assert shading.shape == SHAPE
+    assert light_error(shading, light(SHAPE)) < 0.3
+    assert_allclose(load_nifti("out.nii") * shading[..., None], series, rtol=1e-4)
+    assert nibabel.load("out.nii").header.binaryblock == nibabel.load("in.nii").header.binaryblock
+    assert "has 3 frames" in refused("in.nii", "-o", "out.nii", "--mask", "in.nii")
+    assert "leave out --axes" in refused("in.nii", "-o", "out.nii", "--axes", "tzyx")
+
+
+def test_series_to_and_from_tiff():
+    stack = frames(2, (5, 12, 14))
+    unshade(save_pages("in.tif", stack, "TZYX"), "-o", "out.nii", "--strength", "0")
+    assert_array_equal(load_nifti("out.nii"), stack.T)
+    unshade("out.nii", "-o", "back.tif", "--strength", "0")
+    with tifffile.TiffFile("back.tif") as back:
+        assert back.series[0].axes == "TZYX"
+        assert_array_equal(back.asarray(), stack)
+    assert "can't hold the axes ztyx" in refused(save_pages("in.tif", stack, "ZTYX"), "-o", "out.nii")
+
+
+def test_mask_that_is_off_by_a_sliver_is_accepted():
+    save_nifti("in.nii", scene(SHAPE), OBLIQUE)
+    mask = np.zeros(SHAPE, np.uint8)
+    mask[:25] = 1
+    nearly = OBLIQUE.copy()
+    nearly[:3] += [1e-4, 1e-4, 1e-4, 0.02]
+    unshade("in.nii", "-o", "exact.nii", "--mask", save_nifti("mask.nii", mask, OBLIQUE))
+    unshade("in.nii", "-o", "nearly.nii", "--mask", save_nifti("mask.nii", mask, nearly))
+    assert_array_equal(load_nifti("nearly.nii"), load_nifti("exact.nii"))
 
 
 def test_flipped_mask_is_refused():

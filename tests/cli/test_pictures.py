@@ -94,9 +94,9 @@ def test_icc_profile_survives_in_the_result_only(source, target):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     save(f"in.{source}", scene((64, 80), channels=3), icc_profile=profile)
     unshade(f"in.{source}", "-o", f"out.{target}", "--shading", "shading.tif")
-    with Image.open(f"out.{target}") as result, Image.open("shading.tif") as shading:
+    with Image.open(f"out.{target}") as result, tifffile.TiffFile("shading.tif") as shading:
         assert result.info["icc_profile"] == profile
-        assert "icc_profile" not in shading.info
+        assert shading.pages[0].iccprofile is None
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))

@@ -29,7 +29,8 @@ def test_layouts(keywords):
     stored = np.moveaxis(pixels, -1, 0) if "planarconfig" in keywords else pixels
     tifffile.imwrite("in.tif", stored, photometric="rgb", **keywords)
     unshade("in.tif", "-o", "out.tif")
-    assert_array_equal(tifffile.imread("out.tif"), result_for(pixels))
+    expected = result_for(pixels)
+    assert_array_equal(tifffile.imread("out.tif"), expected if stored is pixels else np.moveaxis(expected, -1, 0))
 
 
 def test_big_endian_and_min_is_white():
@@ -48,7 +49,25 @@ def test_extra_samples_are_alpha_only_if_the_file_says_so(channels, extras, alph
     tifffile.imwrite("in.tif", pixels, photometric="minisblack", planarconfig="contig", extrasamples=extras)
     unshade("in.tif", "-o", "out.tif", "--report", "report.json")
     assert np.array_equal(tifffile.imread("out.tif")[..., -1], pixels[..., -1]) is alpha
-    assert len(load_json("report.json")["mixture"]["means"][0]) == channels - alpha
+    assert load_json("report.json")["options"]["alpha"] is alpha
+    with tifffile.TiffFile("out.tif") as result:
+        assert list(result.pages[0].extrasamples) == extras
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments", "alpha"),
+    [
+        (0, ["--preset", "photo"], True),
+        (0, ["--preset", "microscopy"], False),
+        (0, ["--preset", "microscopy", "--alpha"], True),
+        (2, ["--preset", "microscopy"], True),
+    ],
+)
+def test_a_fourth_dye_is_not_alpha(kind, arguments, alpha):
+    pixels = scene(channels=4, dtype=np.uint16)
+    tifffile.imwrite("in.tif", pixels, photometric="rgb", extrasamples=[kind])
+    unshade("in.tif", "-o", "out.tif", *arguments)
+    assert np.array_equal(tifffile.imread("out.tif")[..., 3], pixels[..., 3]) is alpha
 
 
 @pytest.mark.parametrize("keywords", [{}, {"imagej": True}, {"ome": True}])
@@ -57,8 +76,6 @@ def test_pages_are_a_volume(keywords):
     tifffile.imwrite("in.tif", voxels, metadata={"axes": "ZYX"}, **keywords)
     unshade("in.tif", "-o", "out.tif", "--shading", "shading.tif")
     assert_allclose(tifffile.imread("out.tif") * tifffile.imread("shading.tif"), voxels, rtol=1e-4)
-    with tifffile.TiffFile("out.tif") as result:
-        assert result.pages[0].description == ""
 
 
 def test_each_page_is_turned_upright():
@@ -76,12 +93,14 @@ def test_plain_description_survives():
         assert result.pages[0].description == "Exposure: 5 ms"
 
 
-@pytest.mark.parametrize("keywords", [{}, {"imagej": True}, {"ome": True}])
-@pytest.mark.parametrize("axes", ["ZCYX", "CYX", "TYX"])
-def test_hyperstacks_are_refused(axes, keywords):
-    stack = np.ones((5, 2, 20, 28)[-len(axes) :], np.uint16)
-    tifffile.imwrite("in.tif", stack, photometric="minisblack", metadata={"axes": axes}, **keywords)
-    assert "hyperstack" in refused("in.tif", "-o", "out.tif")
+def test_strips_of_a_tall_planar_stack_and_its_tags():
+    stack = np.moveaxis(scene((2, 300, 20), channels=3), -1, 1)
+    tags = [(700, "B", 6, b"<xmp/>", True), (33723, "B", 8, b"\x1c\x02\x05\x00\x03abc", True)]
+    tifffile.imwrite("in.tif", stack, photometric="rgb", planarconfig="separate", extratags=tags)
+    unshade("in.tif", "-o", "out.tif", "--strength", "0")
+    with tifffile.TiffFile("in.tif") as source, tifffile.TiffFile("out.tif") as result:
+        assert_array_equal(result.asarray(), stack)
+        assert all(result.pages[0].tags[code].value == source.pages[0].tags[code].value for code in (700, 33723))
 
 
 def test_volume_cut_between_pages_is_refused():

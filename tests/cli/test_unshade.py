@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
-from program import light, load, load_json, refused, result_for, run, save, scene, unshade
+from program import light, light_error, load, load_json, refused, result_for, run, save, scene, unshade
 
 
 def test_defaults_find_the_light():
@@ -33,7 +33,7 @@ def test_report_and_help_name_the_same_options():
     options = ("--preset", "paper", "--prior", "tv", "--gamma", "20", "--min-variance", "1e-3", "--seed", "7")
     result_for(scene(channels=3), "--report", "report.json", *options)
     report = load_json("report.json")
-    assert list(report) == ["version", "options", "summary", "mixture", "clipped"]
+    assert list(report) == ["version", "options", "summary", "mixture", "frames", "left_out", "clipped"]
     assert run("--version").stdout == f"sfumato {report['version']}\n"
     given = {"preset": "paper", "prior": "tv", "gamma": 20, "min_variance": 1e-3, "seed": 7, "components": 3}
     assert given.items() <= report["options"].items()
@@ -46,7 +46,8 @@ def test_report_and_help_name_the_same_options():
     help_text = run("unshade", "--help").stdout
     assert all(f"--{name.replace('_', '-')}" in help_text for name in report["options"])
     assert "Examples:" in help_text
-    assert "unshade" in run("--help").stdout
+    assert help_text.index("--preset") < help_text.index("--mask") < help_text.index("--gamma")
+    assert all(f"  {command} " in run("--help").stdout for command in ("unshade", "apply"))
 
 
 @pytest.mark.parametrize("preset", ["auto", "paper"])
@@ -63,12 +64,12 @@ def test_viewable_shading_follows_the_documented_mapping(preset):
 
 def test_figure_shows_the_three_pictures_and_the_palette():
     pixels = scene((60, 480), channels=3)
-    result = result_for(pixels, "--figure", "figure.png", "--shading", "shading.tif")
+    result = result_for(pixels, "--figure", "figure.png", "--shading", "shading.tif", "--tint")
     figure = load("figure.png")
     panels = [figure[64:124, left : left + 480] for left in (32, 536, 1040)]
     assert_array_equal(panels[0], pixels)
     shading = tifffile.imread("shading.tif").astype(float)
-    assert_allclose(panels[1][..., 0], 255 * (shading - shading.min()) / np.ptp(shading), atol=0.51)
+    assert_allclose(panels[1], 255 * (shading - shading.min()) / np.ptp(shading), atol=0.51)
     assert_array_equal(panels[2], result)
     heaviest = figure[250, 40].astype(int)
     assert np.abs(result - heaviest).max(axis=-1).min() < 10
@@ -88,6 +89,68 @@ def test_forms_of_one_mask():
         save("lossy.jpg", 255 * inside),
     ):
         assert_array_equal(result_for(pixels, "--mask", name), expected, name)
+
+
+def test_tinted_shading_is_in_colour_and_can_start_a_fit():
+    tint = np.exp(np.linspace(0, 1, 56)[:, None] * [0.3, 0, -0.3])
+    pixels = (scene(channels=3, dtype=np.float32) * tint).astype(np.float32)
+    tifffile.imwrite("in.tif", pixels, photometric="rgb")
+    options = ("--preset", "texture", "--tint")
+    unshade("in.tif", "-o", "out.tif", "--shading", "shading.tif", options=options)
+    assert_allclose(tifffile.imread("out.tif") * tifffile.imread("shading.tif"), pixels, rtol=1e-4)
+    unshade("in.tif", "-o", "out.tif", "--shading", "shading.png", "--initial-shading", "shading.tif", options=options)
+    redness = load("shading.png")[..., 0] / load("shading.png")[..., 2]
+    assert redness[:, -1].mean() > 1.1 * redness[:, 0].mean()
+
+
+def test_weights_of_zero_hide_pixels():
+    pixels = scene(dtype=np.float32)
+    weights = np.full(pixels.shape, 2.5, np.float32)
+    weights[:, 40:] = 0
+    save("weights.tif", weights)
+    save("spoilt.tif", np.where(weights > 0, pixels, pixels * np.linspace(1, 0.2, 40, dtype=np.float32)[:, None]))
+    errors = []
+    for extra in ((), ("--weights", "weights.tif")):
+        unshade("spoilt.tif", "-o", "out.tif", "--shading", "shading.tif", *extra, options=("--preset", "texture"))
+        errors.append(light_error(load("shading.tif")[:, :40], light(pixels.shape)[:, :40]))
+    assert errors[1] < min(0.3, errors[0])
+
+
+def test_regions_as_indices_and_as_colours():
+    pixels = scene(channels=3)
+    indices = np.zeros(pixels.shape[:2], np.uint8)
+    indices[:, 20:] = 1
+    indices[25:] = 2
+    expected = result_for(pixels, "--regions", save("indices.png", indices))
+    assert not np.array_equal(expected, result_for(pixels))
+    colours = np.array([[9, 0, 0], [0, 9, 0], [0, 0, 9]], np.uint8)[indices]
+    layer = np.dstack([np.where(indices[..., None] == 0, pixels, colours), 255 * (indices > 0).astype(np.uint8)])
+    for name in (save("colours.png", colours), save("layer.png", layer)):
+        assert_array_equal(result_for(pixels, "--regions", name), expected, name)
+    assert "as PNG" in refused("twin.png", "-o", "out.png", "--regions", save("colours.jpg", colours))
+    assert "--regions twin.png" in refused("twin.png", "-o", "out.png", "--regions", "twin.png")
+
+
+@pytest.mark.parametrize("dark", ["0.25", "dark.tif"])
+def test_dark_is_taken_off_first(dark):
+    pixels = scene(dtype=np.float32)
+    offset = 0.25 * (light(pixels.shape)[::-1] if dark == "dark.tif" else np.ones(pixels.shape)).astype(np.float32)
+    save("dark.tif", offset)
+    unshade(save("in.tif", pixels + offset), "-o", "out.tif", "--shading", "shading.tif", "--dark", dark)
+    assert_allclose(load("out.tif") * load("shading.tif"), pixels, atol=1e-4)
+
+
+def test_report_counts_what_was_left_out():
+    pixels = scene(dtype=np.float32)
+    pixels[3, 4:7] = [np.nan, 0, -1]
+    unshade(save("in.tif", pixels), "-o", "out.tif", "--report", "report.json")
+    assert load_json("report.json")["left_out"] == 3
+
+
+def test_nothing_to_fit():
+    result = result_for(np.zeros((20, 30), np.uint8), "--preset", "mri", "--figure", "f.png", "--report", "report.json")
+    assert not result.any()
+    assert load_json("report.json")["mixture"]["weights"] == []
 
 
 def test_a_run_continues_from_its_own_outputs():
@@ -117,6 +180,10 @@ def test_a_run_continues_from_its_own_outputs():
         (["--colour"], "--colour"),
         (["--alpha", "--no-alpha"], "excludes"),
         (["--mask"], "--mask"),
+        (["--dark", "inf"], "--dark must be"),
+        (["--axes", "xyz"], "--axes must be"),
+        (["--axes", "zzyx"], "--axes must be"),
+        (["--shared", "--preset", "paper"], "--shared"),
         (["--shading", "shading.bmp"], "shading.bmp: unknown format"),
         (["--figure", "figure.heic"], "HEIC is only read"),
     ],
@@ -136,7 +203,7 @@ def test_incomplete_command_lines(arguments):
     [
         ("--mask", np.ones((56, 40), np.uint8), "other.tif: has 40 x 56 pixels, but the image has 56 x 40"),
         ("--mask", np.zeros((40, 56), np.uint8), "--mask other.tif"),
-        ("--initial-shading", np.ones((40, 56), np.uint8), "other.tif: a shading must have one channel of floats"),
+        ("--initial-shading", np.ones((40, 56), np.uint8), "other.tif: a shading must have floats"),
         ("--initial-shading", np.full((40, 56), np.nan, np.float32), "--initial-shading other.tif"),
     ],
 )
