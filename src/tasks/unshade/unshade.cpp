@@ -24,6 +24,7 @@ struct Reading {
       : settings(resolve(options, preset, image)),
         selection(select(image, inputs, settings)),
         dark(load_dark(inputs.dark, selection.colours)) {
+    if (inputs.initial_mixture) settings.options.components = static_cast<int>(inputs.initial_mixture->components());
     if (settings.model == ShadingModel::multiplicative) observation = observe(selection, dark, settings);
   }
 
