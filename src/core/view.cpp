@@ -3,12 +3,27 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <mutex>
+#include <vector>
 
+#include "core/parallel.hpp"
 #include "core/sample_type.hpp"
 #include "core/text.hpp"
 #include "sfumato/error.hpp"
 
 namespace sfumato {
+namespace {
+
+// For passes whose order doesn't matter: reverses the axes of `view` if `like` is column-major.
+ImageView in_memory_order(ImageView view, const ImageView& like) {
+  const std::size_t axes = like.grid.axes();
+  if (std::abs(like.strides[0]) >= std::abs(like.strides[axes - 1])) return view;
+  view.grid = Grid({view.grid.shape().rbegin(), view.grid.shape().rend()});
+  std::reverse(view.strides.begin(), view.strides.begin() + static_cast<std::ptrdiff_t>(axes));
+  return view;
+}
+
+}  // namespace
 
 void check_view(const std::string& name, const ImageView& view) {
   if (view.channels == 0 || view.channels > max_channels) {
@@ -35,6 +50,24 @@ ImageView channel_of(const ImageView& view, std::size_t channel) {
   single.data = locate(view, 0, channel).first;
   single.channels = 1;
   return single;
+}
+
+ImageView thinned(const ImageView& view, const Grid& coarse) {
+  ImageView result = view;
+  std::vector<std::size_t> shape = view.grid.shape();
+  std::vector<double> spacing = view.grid.spacing();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const std::size_t size = shape[axis];
+    const std::size_t step =
+        std::max<std::size_t>(std::min((size + coarse.shape()[axis] / 2) / coarse.shape()[axis], size / 2), 1);
+    shape[axis] = size / step;
+    spacing[axis] = std::min(spacing[axis] * static_cast<double>(size) / static_cast<double>(shape[axis]), 1e12);
+    const auto first = static_cast<std::ptrdiff_t>((size - 1 - (shape[axis] - 1) * step) / 2);
+    result.data = static_cast<const std::byte*>(result.data) + first * view.strides[axis];
+    result.strides[axis] *= static_cast<std::ptrdiff_t>(step);
+  }
+  result.grid = Grid(shape, spacing);
+  return result;
 }
 
 RunAddress locate(const ImageView& view, std::size_t index, std::size_t channel) {
@@ -89,20 +122,44 @@ std::size_t Selection::read(std::size_t index, std::size_t count, float* selecte
   return static_cast<std::size_t>(std::count(selected, selected + count, 0.0F) - before);
 }
 
+std::size_t Selection::left_out() const {
+  const Selection ordered = with_views([this](const ImageView& view) { return in_memory_order(view, colours); });
+  const Layout layout(ordered.colours.grid);
+  return static_cast<std::size_t>(sum_chunks(layout, [&](const Chunk& chunk) {
+    std::array<float, max_run> selected;
+    std::size_t count = 0;
+    for (const Run run : chunk) count += ordered.read(layout.index(run), run.count, selected.data());
+    return static_cast<double>(count);
+  }));
+}
+
 Range range_of(const ImageView& view) {
-  const Layout layout(view.grid);
-  Range range;
-  std::array<double, max_run> values;
-  for (const Run run : layout.whole()) {
-    for (std::size_t channel = 0; channel < view.channels; ++channel) {
-      read_samples(view.type, locate(view, layout.index(run), channel), run.count, values.data());
-      for (std::size_t x = 0; x < run.count; ++x) {
-        range = {std::min(range.low, values[x]), std::max(range.high, values[x]),
-                 range.has_nan || std::isnan(values[x])};
+  const ImageView ordered = in_memory_order(view, view);
+  const Layout layout(ordered.grid);
+  Range whole;
+  std::mutex mutex;
+  for_each_chunk(layout, [&](const Chunk& chunk) {
+    visit(view.type, [&]<class T>(T) {
+      T low = std::numeric_limits<T>::max();
+      T high = std::numeric_limits<T>::lowest();
+      bool has_nan = false;
+      for (const Run run : chunk) {
+        for (std::size_t channel = 0; channel < view.channels; ++channel) {
+          const RunAddress from = locate(ordered, layout.index(run), channel);
+          for (std::size_t x = 0; x < run.count; ++x) {
+            const T value = load_sample<T>(from.at(x));
+            low = std::min(low, value);
+            high = std::max(high, value);
+            has_nan = has_nan || std::isnan(value);
+          }
+        }
       }
-    }
-  }
-  return range;
+      const std::scoped_lock lock(mutex);
+      whole = {std::min(whole.low, static_cast<double>(low)), std::max(whole.high, static_cast<double>(high)),
+               whole.has_nan || has_nan};
+    });
+  });
+  return whole;
 }
 
 }  // namespace sfumato

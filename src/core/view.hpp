@@ -23,6 +23,9 @@ void check_shape(const std::string& name, const ImageView& view, const Grid& gri
 /// One channel of a view.
 [[nodiscard]] ImageView channel_of(const ImageView& view, std::size_t channel);
 
+/// Every second, third or further pixel along each axis, from the middles of the cells of about `coarse`.
+[[nodiscard]] ImageView thinned(const ImageView& view, const Grid& coarse);
+
 /// Where one channel of a run lies.
 struct RunAddress {
   const std::byte* first;
@@ -53,6 +56,19 @@ struct Selection {
   [[nodiscard]] bool everything() const;
   /// For `count` pixels of a row, at most `max_run`. Returns how many were left out for their values alone.
   std::size_t read(std::size_t index, std::size_t count, float* selected) const;
+  /// The same count over the whole image.
+  [[nodiscard]] std::size_t left_out() const;
+
+  /// With `change` made to every view.
+  template <class Change>
+  [[nodiscard]] Selection with_views(const Change& change) const {
+    Selection result = *this;
+    result.colours = change(colours);
+    for (std::optional<ImageView>* view : {&result.mask, &result.alpha, &result.weights}) {
+      if (*view) *view = change(**view);
+    }
+    return result;
+  }
 };
 
 /// The smallest and largest value in any channel, NaN aside.

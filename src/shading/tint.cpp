@@ -35,12 +35,11 @@ Plane spread(const Fractions& responsibilities, const std::vector<float>& amount
 }  // namespace
 
 Tint::Tint(Samples& samples, const TintOptions& options, std::vector<Plane> start)
-    : samples_(samples), options_(options), planes_(std::move(start)) {
+    : samples_(samples), options_(options), planes_(std::move(start)), solver_(samples.layout()) {
   for (std::size_t i = 0; i < samples.channels.size(); ++i) {
     if (planes_.size() == i) planes_.emplace_back(samples.layout());
     combine(-1, planes_[i], 1, samples.channels[i]);
   }
-  if (options.length) solver_.emplace(samples.layout());
 }
 
 void Tint::update(const Fractions& responsibilities, const Mixture& mixture, const RegionMap& regions,
@@ -90,11 +89,7 @@ void Tint::fit(const Plane& weights, const std::function<Plane(std::size_t)>& ex
     const auto slope = static_cast<float>(
         depth.empty() ? 0 : dot(weighted_depth, cast) / (dot(weighted_depth, depth) + 0.01 * samples_.count));
     if (slope != 0) combine(-slope, depth, 1, cast);
-    if (solver_) {
-      smooth(*solver_, cast, weights, *options_.length, tint, monitor);
-    } else {
-      fill(0, tint);
-    }
+    smooth(solver_, cast, weights, options_.length, tint, monitor);
     if (slope != 0) combine(slope, depth, 1, tint);
     combine(-1, tint, 1, channel);
     combine(-1, tint, 1, balance);

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "continuous/conjugate_gradients.hpp"
@@ -18,8 +17,8 @@ namespace sfumato {
 struct TintOptions {
   /// Whether shadows have a colour, in proportion to their depth.
   bool follows_shadows = false;
-  /// If set, the rest is smoothed over this length, in the units of the spacing. Otherwise there is no rest.
-  std::optional<double> length{};
+  /// The rest is smoothed over this length, in the units of the spacing.
+  double length = 1;
 };
 
 class Tint {
@@ -42,7 +41,7 @@ class Tint {
   Samples& samples_;
   TintOptions options_;
   std::vector<Plane> planes_;
-  std::optional<ConjugateGradients> solver_;
+  ConjugateGradients solver_;
 };
 
 }  // namespace sfumato

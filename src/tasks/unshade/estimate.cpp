@@ -38,10 +38,7 @@ ModelOptions model_options(const UnshadeSettings& settings, const Samples& sampl
   layers.flatness = *given.flatness * extent;
   layers.jumps = *given.region_jumps;
   options.labels = {*given.potts, *given.outliers};
-  if (*given.tint) {
-    options.tint = {.follows_shadows = *given.shadows};
-    if (settings.tint_scale) options.tint->length = *settings.tint_scale * layers.length;
-  }
+  if (*given.tint) options.tint = {.follows_shadows = *given.shadows, .length = 3 * layers.length};
   options.tv_solver = *given.tv_solver;
   options.components = static_cast<std::size_t>(*given.components);
   options.min_variance = variance_in_sample_units(*given.min_variance, samples.units);

@@ -96,8 +96,13 @@ Image load_dark(const std::optional<ImageView>& dark, const ImageView& colours) 
 }
 
 Observation observe(const Selection& selection, const Image& dark, const UnshadeSettings& settings) {
-  const Grid grid = reduced_grid(selection.colours.grid, settings.fit_pixels);
-  Reduced reduced = reduce(selection, *settings.options.transfer, grid);
+  Grid grid = reduced_grid(selection.colours.grid, settings.fit_pixels);
+  const bool picks = settings.pick_pixels && grid.pixels() < selection.colours.grid.pixels();
+  const Selection seen =
+      picks ? selection.with_views([&](const ImageView& view) { return thinned(view, grid); }) : selection;
+  if (picks) grid = seen.colours.grid;
+  Reduced reduced = reduce(seen, *settings.options.transfer, grid);
+  if (picks) reduced.left_out = selection.left_out();
   const std::span<double> light = values_of(reduced.light);
   const double largest = *std::max_element(light.begin(), light.end());
   const double unit = largest > 1e-300 && std::isfinite(largest) ? std::exp2(std::floor(std::log2(largest))) : 1;

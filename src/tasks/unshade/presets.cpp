@@ -67,7 +67,6 @@ void texture(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.fit_pixels = 65536;
   settings.start = Start::blur;
   settings.follows_grain = true;
-  settings.tint_scale.reset();
   settings.refine = true;
   settings.exposure = Exposure::mean;
   options.scale = 0.07;
@@ -92,6 +91,7 @@ void object(UnshadeSettings& settings, UnshadeOptions& options) {
 
 void mri(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.fit_pixels = 1000000;
+  settings.pick_pixels = true;
   settings.find_mask = true;
   settings.reach = 0.3;
   settings.follows_evidence = true;

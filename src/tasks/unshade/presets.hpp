@@ -36,6 +36,8 @@ struct UnshadeSettings {
 
   /// The multiplicative model is fitted on an image reduced to this many pixels.
   std::size_t fit_pixels = 0;
+  /// Whether to reduce by picking pixels, which keeps tissues unmixed, instead of averaging them.
+  bool pick_pixels = false;
   /// Light darker than this is noise, as a share of the bright pixels' light.
   double black = 2e-3;
   /// Whether to find a mask if none is given.
@@ -51,8 +53,6 @@ struct UnshadeSettings {
   ShadowOptions shadows{.edge_length = 0.003, .slope = 1.5};
   /// See `ThinPlate`.
   double reach = 0;
-  /// The tint is smoothed over this many times `scale`. If unset, only shadows have one.
-  std::optional<double> tint_scale = 3;
   PairwiseOptions paint;
 
   /// A shading whose logarithm has less than this standard deviation is taken for the scene's own, and fades away.

@@ -8,11 +8,12 @@
 #include "core/filters.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
+#include "core/resample.hpp"
 
 namespace sfumato {
 namespace {
 
-// Larger images are refined at every second or third pixel, which bounds the field's size.
+// Images over about twice this are refined at every second or third pixel, which bounds the field's size.
 constexpr std::size_t max_detail_pixels = std::size_t{1} << 24;
 
 // How far the true shading may be from the coarse one: nowhere, if that is too smooth to leave a halo.
@@ -23,17 +24,6 @@ Plane margin_of(const Plane& shading, const Plane& weights) {
       compute([](float value, float blurred) { return std::abs(value - blurred); }, shading, blur(shading, 2 * cell));
   return compute([](float value, float weight) { return weight > 0 ? std::max(0.0F, 5 * (value - 0.02F)) : 0; },
                  blur(dilate(bend, 2 * cell), cell), weights);
-}
-
-ImageView thinned(ImageView view) {
-  for (std::size_t step = 1;; ++step) {
-    std::vector<std::size_t> shape = view.grid.shape();
-    for (std::size_t& size : shape) size = divide_up(size, step);
-    if (Grid(shape).pixels() > max_detail_pixels) continue;
-    for (std::ptrdiff_t& stride : view.strides) stride *= static_cast<std::ptrdiff_t>(step);
-    view.grid = Grid(shape);
-    return view;
-  }
 }
 
 }  // namespace
@@ -60,7 +50,7 @@ Image refine(const Selection& selection, const Estimate& estimate, const Unshade
   combine(1, shading, 1, carried);
   guide.push_back(std::move(carried));
 
-  const ImageView image = thinned(selection.colours);
+  const ImageView image = thinned(selection.colours, reduced_grid(selection.colours.grid, max_detail_pixels));
   const Layout layout(image.grid);
   const Enlarger enlarger(to_image(guide, estimate.grid), image.grid);
   const LightReader reader(image.type, *settings.options.transfer);

@@ -160,7 +160,7 @@ void start(const UnshadeSettings& settings, const ModelOptions& options, bool fi
   Plane balance(layout);
   for (std::size_t i = 0; i + 1 < printed.light.size(); ++i) {
     combine(-1, grey, 1, printed.light[i]);
-    smooth(solver, printed.light[i], weights, *options.tint->length, model.tint.emplace_back(layout), monitor);
+    smooth(solver, printed.light[i], weights, options.tint->length, model.tint.emplace_back(layout), monitor);
     combine(-1, model.tint.back(), 1, balance);
   }
   model.tint.push_back(std::move(balance));
