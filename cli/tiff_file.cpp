@@ -47,6 +47,12 @@ double resolution(TIFF* tiff, std::uint32_t tag) {
   return value > 0 ? value : 1;
 }
 
+std::string bytes_of(TIFF* tiff, std::uint32_t tag) {
+  std::uint32_t count = 0;
+  const char* bytes = nullptr;
+  return TIFFGetField(tiff, tag, &count, &bytes) != 0 ? std::string(bytes, count) : std::string();
+}
+
 void read_extra_samples(TIFF* tiff, const std::string& path, TiffLayout& layout) {
   std::uint16_t count = 0;
   std::uint16_t* kinds = nullptr;
@@ -162,6 +168,9 @@ TiffLayout read_tiff_layout(const std::string& path) {
       .y_resolution = resolution(tiff, TIFFTAG_YRESOLUTION)};
   TiffLayout layout{
       .planar = pages.samples > 1 && field<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
+      .icc = bytes_of(tiff, TIFFTAG_ICCPROFILE),
+      .xmp = bytes_of(tiff, TIFFTAG_XMLPACKET),
+      .iptc = bytes_of(tiff, TIFFTAG_RICHTIFFIPTC),
       .bits_per_pixel = bits * pages.samples};
   read_extra_samples(tiff, path, layout);
   const char* text = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION);

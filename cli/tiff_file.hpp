@@ -17,6 +17,10 @@ struct TiffLayout {
   bool alpha_presumed = false;
   bool premultiplied = false;
   bool planar = false;
+  /// Of the first page, where libvips gives those of the last.
+  std::string icc{};
+  std::string xmp{};
+  std::string iptc{};
   /// As stored, which for a palette isn't as decoded.
   std::size_t bits_per_pixel = 0;
   TiffDescription description{};

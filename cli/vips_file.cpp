@@ -138,6 +138,10 @@ void adopt_layout(const TiffLayout& tiff, bool transposed, Picture& picture) {
   picture.alpha = tiff.alpha;
   picture.alpha_presumed = tiff.alpha_presumed;
   picture.axes = tiff.description.axes;
+  // The conversion from CMYK leaves a profile of its own.
+  if (picture.metadata.icc.empty()) picture.metadata.icc = tiff.icc;
+  picture.metadata.xmp = tiff.xmp;
+  picture.metadata.iptc = tiff.iptc;
   picture.metadata.premultiplied = tiff.premultiplied;
   const bool as_stored =
       !transposed && tiff.bits_per_pixel == 8 * picture.pixels.channels() * sample_size(picture.pixels.type());
@@ -177,11 +181,11 @@ Picture decode(const vips::VSource& source, Format format, const char* loader, c
   Metadata metadata = metadata_of(image);
   const int orientation = vips_image_get_orientation(image.get_image());
   if (orientation != 1) pixels = packed_copy(upright(pixels.view(), orientation));
-  // libheif has turned a HEIC picture already.
-  if (orientation != 1 || format == Format::heic) mark_upright(metadata.xmp);
   if (orientation >= 5) std::swap(metadata.x_resolution, metadata.y_resolution);
   Picture picture{.pixels = pixels, .alpha = image.has_alpha(), .format = format, .metadata = std::move(metadata)};
   if (format == Format::tiff) adopt_layout(tiff, orientation >= 5, picture);
+  // libheif has turned a HEIC picture already.
+  if (orientation != 1 || format == Format::heic) mark_upright(picture.metadata.xmp);
   return picture;
 }
 

@@ -55,7 +55,7 @@ def series():
         ),
         (lambda: save_nifti("in.nii", scene()), ["--preset", "mri"]),
         (lambda: save_nifti("in.nii.gz", scene(VOLUME, dtype=np.int16)), []),
-        (series, []),
+        (series, ["--dark", "100"]),
     ],
 )
 def test_saved_field_reproduces_unshade(make, arguments):

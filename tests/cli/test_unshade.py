@@ -95,7 +95,7 @@ def test_tinted_shading_is_in_colour_and_can_start_a_fit():
     tint = np.exp(np.linspace(0, 1, 56)[:, None] * [0.3, 0, -0.3])
     pixels = (scene(channels=3, dtype=np.float32) * tint).astype(np.float32)
     tifffile.imwrite("in.tif", pixels, photometric="rgb")
-    options = ("--preset", "texture", "--tint")
+    options = ("--preset", "document", "--tint")
     unshade("in.tif", "-o", "out.tif", "--shading", "shading.tif", options=options)
     assert_allclose(tifffile.imread("out.tif") * tifffile.imread("shading.tif"), pixels, rtol=1e-4)
     unshade("in.tif", "-o", "out.tif", "--shading", "shading.png", "--initial-shading", "shading.tif", options=options)
