@@ -181,6 +181,7 @@ TiffLayout read_tiff_layout(const std::string& path) {
       throw FileError(path, fmt::format("truncated or damaged TIFF file: page {} is missing", pages.extent.pages + 1));
     }
   }
+  layout.pages = pages.extent.pages;
   layout.description = parse_description(description, pages, path);
   // tifffile marks the last of any four samples as alpha unless it is told otherwise.
   if (layout.description.samples_are_channels && pages.samples == 4) layout.alpha_presumed = layout.alpha;

@@ -23,6 +23,7 @@ struct TiffLayout {
   std::string iptc{};
   /// As stored, which for a palette isn't as decoded.
   std::size_t bits_per_pixel = 0;
+  std::size_t pages = 1;
   TiffDescription description{};
 };
 

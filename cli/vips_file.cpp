@@ -160,6 +160,9 @@ void mark_upright(std::string& xmp) {
 
 Picture decode(const vips::VSource& source, Format format, const char* loader, const std::string& path) {
   const TiffLayout tiff = format == Format::tiff ? read_tiff_layout(path) : TiffLayout{};
+  // For each page libtiff walks through all the directories before it, which is ten times faster in memory.
+  constexpr std::size_t many_pages = 100;
+  if (tiff.pages > many_pages && vips_source_map(source.get_source(), nullptr) == nullptr) throw vips::VError();
   const VImage image = in_grey_or_rgb(open_source(source, format, loader), path);
   if (format == Format::webp && vips_image_get_n_pages(image.get_image()) > 1) {
     throw FileError(path, "animated WebP isn't supported");

@@ -129,3 +129,14 @@ def test_pages_of_different_sizes_are_refused():
 def test_doubles_are_refused():
     tifffile.imwrite("in.tif", scene(dtype=np.float64))
     assert "64-bit" in refused("in.tif", "-o", "out.tif")
+
+
+def test_many_pages():
+    voxels = scene((150, 8, 10))
+    with tifffile.TiffWriter("in.tif") as writer:
+        for page in voxels:
+            writer.write(page, contiguous=False)
+    unshade("in.tif", "-o", "out.tif", "--strength", "0")
+    assert_array_equal(tifffile.imread("out.tif"), voxels)
+    Path("in.tif").write_bytes(Path("in.tif").read_bytes()[:-20])
+    assert "truncated" in refused("in.tif", "-o", "out.tif")
