@@ -87,6 +87,15 @@ void exponentiate(float factor, float* values, std::size_t count) {
   HWY_DYNAMIC_DISPATCH(exponentiate_values)(factor, values, count);
 }
 
+void exponentiate(Plane& plane) {
+  for_each_chunk(plane.layout(), [&](const Chunk& chunk) {
+    for (const Run run : chunk) {
+      exponentiate(1, plane.at(run), run.padded);
+      std::fill(plane.at(run) + run.count, plane.at(run) + run.padded, 0.0F);
+    }
+  });
+}
+
 void take_logarithm(Plane& plane) {
   for_each_chunk(plane.layout(), [&](const Chunk& chunk) { HWY_DYNAMIC_DISPATCH(logarithm_chunk)(chunk, plane); });
 }

@@ -17,6 +17,7 @@ void encode_srgb(double* values, std::size_t count);
 
 /// values = exp(factor values), for a multiple of `max_lanes` of them. Exponents are kept from -80 to 80.
 void exponentiate(float factor, float* values, std::size_t count);
+void exponentiate(Plane& plane);
 /// The values must be positive.
 void take_logarithm(Plane& plane);
 

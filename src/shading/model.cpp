@@ -104,6 +104,11 @@ void fit_reweighted(const ModelOptions& options, Model& model, Monitor& monitor)
     if (monitor.cancelled()) break;
     mixture = maximize(shift_moments(expectation.moments, samples, response.responsibilities, shading, next),
                        options.min_variance);
+    // Neighbours take the place of the weights, which would let a thin class shrink until it is gone.
+    if (options.labels.potts > 0)
+      std::replace_if(
+          mixture.weights.begin(), mixture.weights.end(), [](double weight) { return weight > 0; },
+          1 / static_cast<double>(mixture.components()));
     std::swap(shading, next);
     if (tint) tint->update(response.responsibilities, mixture, model.regions, layers.sharp_layer(shading), monitor);
     labels.update(response.responsibilities);
@@ -115,6 +120,8 @@ void fit_reweighted(const ModelOptions& options, Model& model, Monitor& monitor)
     const double moved = layers.stiffness() * variance(next, samples.weights) / 2;
     if (layers.settled() && moved <= options.tolerance) monitor.stop(StopReason::converged);
   }
+  if (options.labels.potts > 0 && !monitor.cancelled())
+    mixture.weights = maximize(expectation.moments, options.min_variance).weights;
   model.gamma = monitor.iterations() > 0 ? layers.gamma()
                                          : options.layers.gamma.value_or(gamma_for_length(
                                                options.layers.prior, options.layers.length, mean_stiffness(mixture)));

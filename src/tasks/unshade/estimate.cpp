@@ -88,6 +88,8 @@ Estimate fit(Samples samples, const Grid& grid, double unit, const UnshadeInputs
 
   ModelOptions options = model_options(settings, samples, settings.follows_grain ? grain_of(samples, grid) : 1);
   options.warm_up = !inputs.initial_shading;
+  Plane weights = settings.avoid_edges ? clone(samples.weights) : Plane();
+  if (settings.avoid_edges) avoid_edges(samples);
   Model model{std::move(samples)};
   if (options.layers.flatness > 0) model.pairwise = make_pairwise(model.samples, settings);
   if (settings.surface != Surface::plain) {
@@ -123,6 +125,8 @@ Estimate fit(Samples samples, const Grid& grid, double unit, const UnshadeInputs
   if (result.shading.empty()) result.shading.push_back(std::move(model.state.shading));
   result.gamma = model.gamma / gamma_unit(options.layers.prior, model.samples.units);
   result.surface = std::move(model.samples);
+  // The exposure goes by the whole mask.
+  if (settings.avoid_edges) result.surface.weights = std::move(weights);
   result.summary = monitor.summary();
   return result;
 }

@@ -18,7 +18,7 @@ enum class Surface {
   highlights,  ///< The brightest value near each pixel.
 };
 
-enum class Start { flat, blur, gradients };
+enum class Start { flat, slope, blur, gradients };
 
 /// What the fit leaves open: a constant factor in each channel of the shading.
 enum class Exposure {
@@ -42,6 +42,8 @@ struct UnshadeSettings {
   double black = 2e-3;
   /// Whether to find a mask if none is given.
   bool find_mask = false;
+  /// Whether pixels on edges, which mix two tissues, lose weight.
+  bool avoid_edges = false;
   Surface surface = Surface::plain;
   double surface_radius = 0;
   Start start = Start::flat;

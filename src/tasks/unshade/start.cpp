@@ -71,6 +71,27 @@ void keep_foreground(Samples& samples) {
   samples.count = sum(samples.weights);
 }
 
+void avoid_edges(Samples& samples) {
+  const Layout& layout = samples.layout();
+  Plane light = average(samples.channels);
+  exponentiate(light);
+  light = blur(light, 0.6 * layout.finest_spacing());
+  Plane steepness(layout);
+  Plane step(layout);
+  for (std::size_t axis = 0; axis < layout.axes(); ++axis) {
+    filter_along(axis, Blend::weighted_sum, std::array{-1.0F, 0.0F, 1.0F}, light, step);
+    assign(
+        steepness, [](float sum, float change) { return sum + change * change; }, steepness, step);
+  }
+  // The floor is a step of 1 %, so that with no noise the light's own slope isn't an edge.
+  const auto steep = static_cast<float>(quantile(steepness, samples.weights, 0.85) + 1e-4);
+  assign(
+      samples.weights,
+      [steep](float weight, float value) { return weight / ((1 + value / steep) * (1 + value / steep)); },
+      samples.weights, steepness);
+  samples.count = sum(samples.weights);
+}
+
 double surface_radius(const UnshadeSettings& settings, const Layout& layout) {
   // Ink is a few pixels wide even on a small picture.
   return std::max(settings.surface_radius * layout.extent(), 3 * layout.finest_spacing());
@@ -138,6 +159,13 @@ void start(const UnshadeSettings& settings, const ModelOptions& options, bool fi
   const Layout& layout = samples.layout();
   Plane& shading = model.state.shading = Plane(layout);
   if (settings.start == Start::flat) return;
+  if (settings.start == Start::slope) {
+    Plane force =
+        compute([](float value, float weight) { return value * weight; }, average(samples.channels), samples.weights);
+    ThinPlate(layout, layout.extent(), 0)
+        .minimize({samples.weights, force}, nullptr, std::pow(0.3 * layout.extent(), 4), shading);
+    return;
+  }
   if (settings.start == Start::gradients && model.pairwise) {
     shading = integrate_gradients(options, model, monitor);
     return;

@@ -10,6 +10,9 @@ namespace sfumato {
 /// Takes the weight from what is darker than Otsu's threshold: the air around a scanned body.
 void keep_foreground(Samples& samples);
 
+/// Takes most of the weight from the pixels with the steepest brightness.
+void avoid_edges(Samples& samples);
+
 /// One channel's surface, as the preset names it.
 [[nodiscard]] Plane take_surface(const UnshadeSettings& settings, const Plane& channel, const Plane& weights);
 [[nodiscard]] double surface_radius(const UnshadeSettings& settings, const Layout& layout);
