@@ -141,13 +141,14 @@ std::vector<double> Spline::contract(const Plane& values, const Bands& bands) co
   const std::size_t width = round_up(layout_.size(0), max_lanes);
   // For each z, a row for each output along y.
   const std::size_t sheet = down.outputs * width;
-  std::vector<float> sheets(layout_.size(2) * sheet);
+  const Buffer<float> sheets = allocate<float>(layout_.size(2) * sheet);
   for_each_index(layout_.size(2), [&](std::size_t z) {
+    std::fill_n(&sheets[z * sheet], sheet, 0.0F);
     HWY_DYNAMIC_DISPATCH(gather_rows)
     (down, values.at(layout_.row({0, 0, z}), 0), values.stride(), &sheets[z * sheet], width, width);
   });
   std::vector<float> rows(deep.outputs * sheet);
-  HWY_DYNAMIC_DISPATCH(gather_rows)(deep, sheets.data(), sheet, rows.data(), sheet, sheet);
+  HWY_DYNAMIC_DISPATCH(gather_rows)(deep, sheets.get(), sheet, rows.data(), sheet, sheet);
 
   std::vector<double> result(deep.outputs * down.outputs * across.outputs);
   for_each_index(deep.outputs * down.outputs, [&](std::size_t row) {

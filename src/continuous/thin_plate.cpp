@@ -8,8 +8,8 @@
 namespace sfumato {
 namespace {
 
-// Factoring a matrix of this size takes a few milliseconds.
-constexpr std::size_t max_coefficients = 512;
+// Factoring a matrix of this size takes about a millisecond.
+constexpr std::size_t max_coefficients = 361;
 
 double trace(const std::vector<double>& matrix, std::size_t size) {
   double sum = 0;
@@ -42,7 +42,8 @@ double ThinPlate::energy(double stiffness) const {
 
 void ThinPlate::minimize(const DataTerm& data, const EdgePlanes* edges, double stiffness, Plane& step) {
   const std::size_t size = spline_.size();
-  std::vector<double> matrix(size * size);
+  std::vector<double>& matrix = matrix_;
+  matrix.assign(size * size, 0.0);
   spline_.add_gram(data.weights, {}, matrix);
   for (std::size_t axis = 0; edges != nullptr && axis < field_.layout().axes(); ++axis) {
     spline_.add_gram((*edges)[axis], axis, matrix);

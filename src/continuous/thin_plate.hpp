@@ -32,6 +32,8 @@ class ThinPlate {
   Spline spline_;
   std::vector<double> roughness_;
   std::vector<double> coefficients_;
+  /// Room for each step's system.
+  std::vector<double> matrix_;
   Plane field_;
 };
 

@@ -37,9 +37,10 @@ std::optional<std::vector<double>> inverse_cholesky(std::span<const double> matr
   return std::vector<double>(transposed.data(), transposed.data() + transposed.size());
 }
 
-bool solve_positive(std::span<const double> matrix, std::span<double> right_side) {
+bool solve_positive(std::span<double> matrix, std::span<double> right_side) {
   const auto n = static_cast<Eigen::Index>(right_side.size());
-  const Eigen::LLT<Matrix> factors(Eigen::Map<const Matrix>(matrix.data(), n, n));
+  Eigen::Map<Matrix> mapped(matrix.data(), n, n);
+  const Eigen::LLT<Eigen::Ref<Matrix>> factors(mapped);
   Eigen::Map<Matrix> solution(right_side.data(), n, 1);
   if (factors.info() == Eigen::Success) factors.solveInPlace(solution);
   return factors.info() == Eigen::Success && solution.allFinite();

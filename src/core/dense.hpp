@@ -14,7 +14,7 @@ void floor_eigenvalues(std::span<double> matrix, std::size_t size, double floor)
 /// The lower triangular R with R' R = inverse(matrix), or nothing if the matrix isn't positive definite.
 [[nodiscard]] std::optional<std::vector<double>> inverse_cholesky(std::span<const double> matrix, std::size_t size);
 
-/// Overwrites `right_side` with the solution. False if the matrix isn't positive definite.
-[[nodiscard]] bool solve_positive(std::span<const double> matrix, std::span<double> right_side);
+/// Overwrites both arguments, `right_side` with the solution. False if the matrix isn't positive definite.
+[[nodiscard]] bool solve_positive(std::span<double> matrix, std::span<double> right_side);
 
 }  // namespace sfumato

@@ -20,6 +20,12 @@ double Layout::extent() const {
   return longest;
 }
 
+Layout Layout::resized(const Position& size) const {
+  Layout result = *this;
+  result.size_ = size;
+  return result;
+}
+
 Layout Layout::halved(std::size_t axis) const {
   Layout half = *this;
   half.size_[axis] = divide_up(size_[axis], 2);

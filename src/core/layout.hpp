@@ -62,6 +62,8 @@ class Layout {
   /// The row-major index of the run's first pixel.
   [[nodiscard]] std::size_t index(const Run& run) const { return run.row * size_[0] + run.position[0]; }
 
+  /// With the same axes and spacing.
+  [[nodiscard]] Layout resized(const Position& size) const;
   /// The even pixels along `axis`.
   [[nodiscard]] Layout halved(std::size_t axis) const;
 

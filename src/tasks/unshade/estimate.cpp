@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/crop.hpp"
 #include "core/filters.hpp"
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
@@ -72,7 +73,49 @@ Pairwise make_pairwise(const Samples& samples, const UnshadeSettings& settings) 
   return {average(samples.channels), colours, samples.weights, settings.paint};
 }
 
-// `unit` is that of the samples in the image's.
+// The samples, and what the caller gave on their grid. `unit` is that of the samples in the image's.
+Model load_model(Samples samples, const Grid& grid, double unit, const UnshadeInputs& inputs,
+                 const UnshadeSettings& settings) {
+  Model model{std::move(samples)};
+  if (inputs.regions) model.regions = load_regions(*inputs.regions, grid);
+  if (inputs.initial_mixture) {
+    model.state.mixture = to_sample_units("initial_mixture", *inputs.initial_mixture, model.samples.units);
+  }
+  if (inputs.initial_shading) {
+    std::vector<Plane> given = load_shading(*inputs.initial_shading, grid, settings.model, unit);
+    model.state.shading = average(given);
+    for (Plane& channel : given) combine(-1, model.state.shading, 1, channel);
+    if (*settings.options.tint && given.size() == model.samples.channels.size()) model.tint = std::move(given);
+  }
+  return model;
+}
+
+// Returns the samples as they were.
+Samples cut_model(const Crop& crop, Model& model) {
+  Samples whole =
+      std::exchange(model.samples, {{}, crop.cut(model.samples.weights), model.samples.count, model.samples.units});
+  for (const Plane& channel : whole.channels) model.samples.channels.push_back(crop.cut(channel));
+  for (Plane& tint : model.tint) tint = crop.cut(tint);
+  model.regions.labels = crop.cut(model.regions.labels);
+  model.state.shading = crop.cut(model.state.shading);
+  return whole;
+}
+
+// The shading of each channel, or the one that they share. Gives the samples their tint back.
+std::vector<Plane> take_shading(Model& model) {
+  std::vector<Plane> shading = std::move(model.tint);
+  std::vector<double>& means = model.state.mixture.means;
+  for (std::size_t i = 0; i < shading.size(); ++i) {
+    combine(1, shading[i], 1, model.samples.channels[i]);
+    const double mean = weighted_mean(shading[i], model.samples.weights);
+    for (std::size_t at = i; at < means.size(); at += shading.size()) means[at] += mean;
+    add(-mean, shading[i]);
+    combine(1, model.state.shading, 1, shading[i]);
+  }
+  if (shading.empty()) shading.push_back(std::move(model.state.shading));
+  return shading;
+}
+
 Estimate fit(Samples samples, const Grid& grid, double unit, const UnshadeInputs& inputs,
              const UnshadeSettings& settings, const ProgressCallback& progress) {
   Monitor monitor(*settings.options.max_iterations, progress);
@@ -86,48 +129,34 @@ Estimate fit(Samples samples, const Grid& grid, double unit, const UnshadeInputs
     return result;
   }
 
-  ModelOptions options = model_options(settings, samples, settings.follows_grain ? grain_of(samples, grid) : 1);
+  const double grain = settings.follows_grain ? grain_of(samples, grid) : 1;
+  Model model = load_model(std::move(samples), grid, unit, inputs, settings);
+  std::optional<Crop> crop;
+  if (settings.crop) result.surface = cut_model(crop.emplace(model.samples.weights), model);
+  ModelOptions options = model_options(settings, model.samples, grain);
   options.warm_up = !inputs.initial_shading;
-  Plane weights = settings.avoid_edges ? clone(samples.weights) : Plane();
-  if (settings.avoid_edges) avoid_edges(samples);
-  Model model{std::move(samples)};
+  if (settings.avoid_edges) avoid_edges(model.samples);
   if (options.layers.flatness > 0) model.pairwise = make_pairwise(model.samples, settings);
   if (settings.surface != Surface::plain) {
     for (Plane& channel : model.samples.channels) channel = take_surface(settings, channel, model.samples.weights);
   }
-  if (inputs.regions) model.regions = load_regions(*inputs.regions, grid);
-  if (inputs.initial_mixture)
-    model.state.mixture = to_sample_units("initial_mixture", *inputs.initial_mixture, model.samples.units);
-  if (inputs.initial_shading) {
-    std::vector<Plane> given = load_shading(*inputs.initial_shading, grid, settings.model, unit);
-    model.state.shading = average(given);
-    for (Plane& channel : given) combine(-1, model.state.shading, 1, channel);
-    if (options.tint && given.size() == model.samples.channels.size()) model.tint = std::move(given);
-  } else {
-    start(settings, options, settings.surface == Surface::closed && !inputs.regions && !inputs.initial_mixture, model,
-          monitor);
+  if (!inputs.initial_shading) {
+    const bool find_regions = settings.surface == Surface::closed && !inputs.regions && !inputs.initial_mixture;
+    start(settings, options, find_regions, model, monitor);
     add(-weighted_mean(model.state.shading, model.samples.weights), model.state.shading);
   }
   monitor.set_energy_offset(model.samples.count * energy_offset(model.samples.units));
   fit_model(options, model, monitor);
 
+  result.shading = take_shading(model);
   result.mixture = std::move(model.state.mixture);
-  for (std::size_t i = 0; i < model.tint.size(); ++i) {
-    Plane& tint = model.tint[i];
-    combine(1, tint, 1, model.samples.channels[i]);
-    const double mean = weighted_mean(tint, model.samples.weights);
-    for (std::size_t at = i; at < result.mixture.means.size(); at += model.tint.size())
-      result.mixture.means[at] += mean;
-    add(-mean, tint);
-    combine(1, model.state.shading, 1, tint);
-  }
-  result.shading = std::move(model.tint);
-  if (result.shading.empty()) result.shading.push_back(std::move(model.state.shading));
   result.gamma = model.gamma / gamma_unit(options.layers.prior, model.samples.units);
-  result.surface = std::move(model.samples);
-  // The exposure goes by the whole mask.
-  if (settings.avoid_edges) result.surface.weights = std::move(weights);
   result.summary = monitor.summary();
+  if (crop) {
+    for (Plane& channel : result.shading) channel = crop->extend(channel);
+  } else {
+    result.surface = std::move(model.samples);
+  }
   return result;
 }
 

@@ -93,17 +93,18 @@ void mri(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.fit_pixels = 1000000;
   settings.pick_pixels = true;
   settings.find_mask = true;
+  settings.crop = true;
   settings.avoid_edges = true;
   settings.start = Start::slope;
-  settings.reach = 0.3;
+  settings.reach = 0.35;
   settings.follows_evidence = true;
   settings.exposure = Exposure::unit;
   options.transfer = Transfer::linear;
-  options.scale = 0.02;
+  options.scale = 0.022;
   options.components = 3;
   options.min_variance = 4e-4;
   options.potts = 3;
-  options.tolerance = 1e-5;
+  options.tolerance = 2e-5;
 }
 
 void microscopy(UnshadeSettings& settings, UnshadeOptions& options) {

@@ -42,6 +42,8 @@ struct UnshadeSettings {
   double black = 2e-3;
   /// Whether to find a mask if none is given.
   bool find_mask = false;
+  /// Whether to fit only the box around the mask, whose longest side lengths then refer to.
+  bool crop = false;
   /// Whether pixels on edges, which mix two tissues, lose weight.
   bool avoid_edges = false;
   Surface surface = Surface::plain;

@@ -1,0 +1,24 @@
+// Working on only the part of a grid that has data.
+#pragma once
+
+#include "core/plane.hpp"
+
+namespace sfumato {
+
+class Crop {
+ public:
+  /// The box around the positive weights, with a margin of two pixels. There must be one.
+  explicit Crop(const Plane& weights);
+
+  /// Empty planes stay empty.
+  [[nodiscard]] Plane cut(const Plane& whole) const;
+  /// Outside the box, each pixel takes the value of the nearest inside.
+  [[nodiscard]] Plane extend(const Plane& part) const;
+
+ private:
+  Layout whole_;
+  Layout part_;
+  Position first_{};
+};
+
+}  // namespace sfumato
