@@ -94,12 +94,12 @@ def page(rng: np.random.Generator) -> Floats:
     draw = ImageDraw.Draw(sheet)
     serif = font_manager.findfont("DejaVu Serif")
     draw.rectangle((48, 158, 560, 186), (250, 236, 110))
-    draw.rectangle((50, 400, 470, 660), (196, 218, 240))
-    sheet.paste(Image.fromarray(to_bytes(mosaic(260, rng))), (560, 400))
+    draw.rectangle((420, 400, 840, 660), (196, 218, 240))
+    sheet.paste(Image.fromarray(to_bytes(mosaic(260, rng))), (50, 400))
     draw.text((50, 44), "On uneven light", (120, 30, 30), ImageFont.truetype(serif, 46))
     draw.multiline_text((50, 126), PAGE_TEXT, (35, 35, 40), ImageFont.truetype(serif, 22), spacing=12)
     note = "Boxes, pictures and marks\nare part of the page, so\nthey keep their colours\nwhile the light is evened."
-    draw.multiline_text((80, 450), note, (20, 40, 90), ImageFont.truetype(serif, 26), spacing=16)
+    draw.multiline_text((450, 450), note, (20, 40, 90), ImageFont.truetype(serif, 26), spacing=16)
     return np.asarray(ndimage.gaussian_filter(np.asarray(sheet) / 255, (0.6, 0.6, 0)))
 
 

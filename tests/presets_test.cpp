@@ -298,6 +298,59 @@ TEST(Microscopy, AStackGivesEachChannelsFieldWithTheDarkGivenOrEstimated) {
   }
 }
 
+TEST(Microscopy, NoiseAroundAGivenDarkOffsetIsNotLight) {
+  const Slide slide;
+  Random random(9);
+  std::normal_distribution noise(0.0, 3.0);
+  SharedFit fit({.preset = Preset::microscopy}, {.dark = view_of(slide.dark, slide.grid)});
+  for (int count = 0; count < 60; ++count) {
+    Values frame =
+        slide.frame(paint(slide.grid, 2, [&](double, double, std::size_t) { return random() % 6 == 0 ? 1000 : 0; }));
+    for (double& value : frame) value += noise(random);
+    fit.add(view_of(frame, slide.grid, 2));
+  }
+  const Values flat(slide.light.size(), 1000);
+  EXPECT_LT(error(apply(view_of(slide.frame(flat), slide.grid, 2), fit.fit().field).image, flat), 0.01);
+}
+
+TEST(Presets, AFewVeryBrightPixelsChangeLittle) {
+  Random random(10);
+  const Grid grid({120, 160});
+  const Values image =
+      product(texture(grid, random), paint(grid, 1, [](double, double x, std::size_t) { return 0.8 + 0.4 * x; }));
+  Values glinting = image;
+  std::fill_n(glinting.begin() + 20100, 18, 100);
+  for (const Preset preset : {Preset::photo, Preset::document, Preset::texture, Preset::mri, Preset::microscopy}) {
+    const auto field = [&](const Values& values) {
+      return to_values(unshade(view_of(values, grid, 3), {.preset = preset}).field.values);
+    };
+    EXPECT_LT(spread_of_difference(field(glinting), field(image)), 0.02) << static_cast<int>(preset);
+  }
+}
+
+TEST(Presets, AnEmptyChannelDoesNotHoldTheShadingBack) {
+  const Grid grid({90, 120});
+  const Values light = paint(grid, 1, [](double, double x, std::size_t) { return 0.3 + 0.7 * x; });
+  const Values red =
+      product(paint(grid, 3, [](double, double, std::size_t channel) { return channel == 0 ? 0.8 : 0; }), light);
+  for (const Preset preset : {Preset::texture, Preset::object}) {
+    const Values out = to_values(unshade(view_of(red, grid, 3), {.preset = preset}).image);
+    EXPECT_NEAR(out[330] / out[30], 1, 0.05);
+  }
+}
+
+TEST(Document, HeedsItsPriorAndItsGainLimit) {
+  const Grid grid({200, 150});
+  const Values image = product(page(grid), shadowed_light(grid, 0.002));
+  const auto correct = [&](UnshadeOptions options) {
+    options.preset = Preset::document;
+    return to_values(unshade(view_of(image, grid, 3), options).image);
+  };
+  EXPECT_GT(max_difference(correct({.prior = Prior::tv}), correct({})), 0.01);
+  EXPECT_GT(max_difference(correct({.gamma = 1e3}), correct({.gamma = 1e9})), 0.1);
+  EXPECT_LT(max_difference(correct({.max_gain = 1}), image), 0.01);
+}
+
 TEST(Microscopy, FramesMustMatch) {
   const Values values(24, 1);
   SharedFit fit;

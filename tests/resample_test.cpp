@@ -33,15 +33,20 @@ TEST(Resample, ReducingAveragesTheSelectedPixelsOfEachCell) {
     Values sums(coarse.pixels());
     Values counts(coarse.pixels());
     for (std::size_t i = 0; i < values.size(); ++i) {
-      std::size_t cell = 0;
-      for (std::size_t axis = grid.axes(), rest = i, step = 1; axis-- > 0; rest /= grid.shape()[axis]) {
-        // The cell that holds the pixel's centre; one on a border goes to the earlier cell.
-        cell += step * (((2 * (rest % grid.shape()[axis]) + 1) * coarse.shape()[axis] - 1) / (2 * grid.shape()[axis]));
-        step *= coarse.shape()[axis];
-      }
       mask[i] = static_cast<double>(random() % 2);
-      sums[cell] += mask[i] * values[i];
-      counts[cell] += mask[i];
+      for (std::size_t cell = 0; cell < sums.size(); ++cell) {
+        double overlap = mask[i];
+        for (std::size_t axis = grid.axes(), pixel = i, rest = cell; axis-- > 0;
+             pixel /= grid.shape()[axis], rest /= coarse.shape()[axis]) {
+          const std::size_t size = grid.shape()[axis];
+          const std::size_t cells = coarse.shape()[axis];
+          const std::size_t low = std::max(pixel % size * cells, rest % cells * size);
+          const std::size_t high = std::min((pixel % size + 1) * cells, (rest % cells + 1) * size);
+          overlap *= high > low ? static_cast<double>(high - low) : 0;
+        }
+        sums[cell] += overlap * values[i];
+        counts[cell] += overlap;
+      }
     }
     const Values found =
         to_values(reduce({view_of(values, grid), view_of(mask, grid)}, Transfer::linear, coarse).light);

@@ -190,6 +190,7 @@ TEST(Unshade, AnyMixOfOptionsGivesAFiniteResultWithTheSameBitsOnAnyThreads) {
         for (const char* name : {"shadows", "tint", "separate_channels", "region_jumps", "outliers", "tileable"}) {
           if (random() % 2 == 0) set_option(options, name, random() % 2 == 0);
         }
+        if (options.prior == Prior::tv) options.shadows.reset();
         for (const char* name : {"flatness", "potts"}) {
           if (random() % 2 == 0) set_option(options, name, uniform(1, 0, 2, random)[0]);
         }

@@ -52,7 +52,8 @@ void set_option(ApplyOptions& options, std::string_view name, const OptionValue&
 struct Corrected {
   /// The input's shape, type and units.
   Image image;
-  /// Samples of `image` that fell outside their type's range and were set to its nearest end.
+  /// Samples of `image` that fell outside their type's range and were set to its nearest end, other than those that
+  /// were saturated already.
   std::size_t clipped = 0;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -13,80 +12,88 @@
 namespace sfumato {
 namespace {
 
-// For each axis, the first fine pixel of each cell, then the end of the last.
-using Borders = std::array<std::vector<std::size_t>, max_axes>;
+// The fine pixels that a cell covers. Those at its ends may be covered in part.
+struct Cover {
+  std::size_t first;
+  std::size_t end;
+  double first_share;
+  double last_share;
 
-Borders cell_borders(const Layout& fine, const Layout& coarse) {
-  Borders borders;
-  for (std::size_t axis = 0; axis < max_axes; ++axis) {
-    const std::size_t cells = coarse.size(axis);
-    for (std::size_t cell = 0; cell <= cells; ++cell)
-      borders[axis].push_back((cell * fine.size(axis) + cells / 2) / cells);
+  [[nodiscard]] double share(std::size_t pixel) const {
+    return pixel == first ? first_share : pixel + 1 == end ? last_share : 1;
   }
-  return borders;
+  [[nodiscard]] std::size_t middle() const { return (first + end) / 2; }
+};
+
+using Covers = std::array<std::vector<Cover>, max_axes>;
+
+Covers cell_covers(const Layout& fine, const Layout& coarse) {
+  Covers covers;
+  for (std::size_t axis = 0; axis < max_axes; ++axis) {
+    // Positions are in whole numbers: a pixel is `cells` long and a cell `size`.
+    const std::size_t cells = coarse.size(axis);
+    const std::size_t size = fine.size(axis);
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      const std::size_t first = cell * size / cells;
+      const std::size_t end = divide_up((cell + 1) * size, cells);
+      covers[axis].push_back({first, end,
+                              static_cast<double>((first + 1) * cells - cell * size) / static_cast<double>(cells),
+                              static_cast<double>((cell + 1) * size - (end - 1) * cells) / static_cast<double>(cells)});
+    }
+  }
+  return covers;
 }
 
 // Sums a block of fine rows into one coarse run.
 class Reducer {
  public:
-  Reducer(const Selection& selection, const LightReader& reader, const Layout& fine, const Borders& borders)
-      : selection_(selection), reader_(reader), fine_(fine), borders_(borders), channels_(selection.colours.channels) {}
+  Reducer(const Selection& selection, const LightReader& reader, const Layout& fine, const Covers& covers)
+      : selection_(selection), reader_(reader), fine_(fine), covers_(covers), channels_(selection.colours.channels) {}
 
-  // Returns how many pixels were left out for their values.
-  std::size_t reduce(const Run& run, double* out, float* weights) {
-    left_out_ = 0;
-    std::fill_n(out, run.count * channels_, 0.0);
-    std::vector<double> counts(run.count);
-    const std::size_t end = first_pixel(0, run.position[0] + run.count);
-    std::size_t cell = 0;
-    for (std::size_t start = first_pixel(0, run.position[0]); start < end; start += max_run) {
-      const std::size_t width = std::min(max_run, end - start);
-      sum_columns(run.position, start, width);
-      for (std::size_t x = 0; x < width;) {
-        const std::size_t cell_end = first_pixel(0, run.position[0] + cell + 1) - start;
-        const std::size_t stop = std::min(cell_end, width);
-        for (std::size_t channel = 0; channel <= channels_; ++channel) {
-          double& sum = channel < channels_ ? out[cell * channels_ + channel] : counts[cell];
-          sum = std::accumulate(columns_.data() + channel * width + x, columns_.data() + channel * width + stop, sum);
-        }
-        x = stop;
-        if (stop == cell_end) ++cell;
-      }
-    }
-    const std::size_t rows = depth(1, run.position[1]) * depth(2, run.position[2]);
+  // `area` is that of a cell, in fine pixels.
+  void reduce(const Run& run, double area, double* out, float* weights) {
+    const Cover* cells = &covers_[0][run.position[0]];
+    const std::size_t start = cells[0].first;
+    const std::size_t width = cells[run.count - 1].end - start;
+    columns_.assign((channels_ + 1) * width, 0.0);
+    for (std::size_t x = 0; x < width; x += max_run)
+      sum_columns(run.position, start + x, std::min(max_run, width - x), &columns_[x], width);
+    const auto total = [&](std::size_t channel, const Cover& cell) {
+      double sum = 0;
+      for (std::size_t x = cell.first; x < cell.end; ++x) sum += cell.share(x) * columns_[channel * width + x - start];
+      return sum;
+    };
     for (std::size_t x = 0; x < run.count; ++x) {
-      const double share = counts[x] > 0 ? 1 / counts[x] : 0;
-      for (std::size_t channel = 0; channel < channels_; ++channel) out[x * channels_ + channel] *= share;
-      weights[x] = static_cast<float>(counts[x]) / static_cast<float>(rows * depth(0, run.position[0] + x));
+      const double count = total(channels_, cells[x]);
+      const double share = count > 0 ? 1 / count : 0;
+      for (std::size_t channel = 0; channel < channels_; ++channel)
+        out[x * channels_ + channel] = share * total(channel, cells[x]);
+      weights[x] = static_cast<float>(count / area);
     }
-    return left_out_;
   }
 
  private:
-  [[nodiscard]] std::size_t first_pixel(std::size_t axis, std::size_t cell) const { return borders_[axis][cell]; }
-  [[nodiscard]] std::size_t depth(std::size_t axis, std::size_t cell) const {
-    return first_pixel(axis, cell + 1) - first_pixel(axis, cell);
-  }
-
-  // A row of sums for each channel, then one of counts.
-  void sum_columns(const Position& cell, std::size_t start, std::size_t width) {
-    columns_.assign((channels_ + 1) * width, 0.0);
+  // Adds to a row of sums for each channel, then one of weights, `pitch` apart.
+  void sum_columns(const Position& cell, std::size_t start, std::size_t width, double* rows, std::size_t pitch) const {
     const bool everything = selection_.everything();
+    const Cover& down = covers_[1][cell[1]];
+    const Cover& deep = covers_[2][cell[2]];
     std::array<double, max_run> light;
     std::array<float, max_run> selected;
     std::fill_n(selected.data(), width, 1.0F);
-    for (std::size_t z = first_pixel(2, cell[2]); z < first_pixel(2, cell[2] + 1); ++z) {
-      for (std::size_t y = first_pixel(1, cell[1]); y < first_pixel(1, cell[1] + 1); ++y) {
+    for (std::size_t z = deep.first; z < deep.end; ++z) {
+      for (std::size_t y = down.first; y < down.end; ++y) {
+        const double share = deep.share(z) * down.share(y);
         const std::size_t index = fine_.row({0, y, z}) * fine_.size(0) + start;
-        if (!everything) left_out_ += selection_.read(index, width, selected.data());
-        double* sums = columns_.data();
-        for (std::size_t channel = 0; channel < channels_; ++channel, sums += width) {
+        if (!everything) selection_.read(index, width, selected.data());
+        double* sums = rows;
+        for (std::size_t channel = 0; channel < channels_; ++channel, sums += pitch) {
           reader_.read(locate(selection_.colours, index, channel), width, light.data());
           for (std::size_t x = 0; !everything && x < width; ++x)
             light[x] = selected[x] > 0 ? selected[x] * light[x] : 0.0;
-          for (std::size_t x = 0; x < width; ++x) sums[x] += light[x];
+          for (std::size_t x = 0; x < width; ++x) sums[x] += share * light[x];
         }
-        for (std::size_t x = 0; x < width; ++x) sums[x] += selected[x];
+        for (std::size_t x = 0; x < width; ++x) sums[x] += share * selected[x];
       }
     }
   }
@@ -94,8 +101,7 @@ class Reducer {
   const Selection& selection_;
   const LightReader& reader_;
   const Layout& fine_;
-  const Borders& borders_;
-  std::size_t left_out_ = 0;
+  const Covers& covers_;
   std::size_t channels_;
   std::vector<double> columns_;
 };
@@ -109,7 +115,7 @@ Grid reduced_grid(const Grid& grid, std::size_t pixels) {
     for (std::size_t axis = 0; axis < grid.axes(); ++axis) {
       const auto size = static_cast<double>(shape[axis]);
       double depth = cell / spacing[axis];
-      // Cells that are nearly all two pixels deep, with a few of one, are worse than slightly fewer that are all alike.
+      // Cells of whole pixels blur less than those that split them.
       if (whole_pixels && std::ceil(depth) < 1.1 * depth) depth = std::ceil(depth);
       const double cells = std::min(size, std::max(2.0, std::round(size / depth)));
       shape[axis] = static_cast<std::size_t>(cells);
@@ -127,31 +133,28 @@ Reduced reduce(const Selection& selection, Transfer transfer, const Grid& coarse
   const LightReader reader(selection.colours.type, transfer);
   const Layout fine(selection.colours.grid);
   const Layout layout(coarse);
-  const Borders borders = cell_borders(fine, layout);
+  const Covers covers = cell_covers(fine, layout);
   Reduced out{Image(SampleType::float64, coarse, selection.colours.channels), Plane(layout)};
   // Row by row, since a chunk of a very coarse grid may be all of it.
   std::vector<Run> runs;
   for (const Run run : layout.whole()) runs.push_back(run);
-  std::atomic<std::size_t> left_out = 0;
+  const double area = static_cast<double>(fine.pixels()) / static_cast<double>(layout.pixels());
   const std::size_t tasks = std::min(runs.size(), fine.chunks());
   for_each_index(tasks, [&](std::size_t task) {
-    Reducer reducer(selection, reader, fine, borders);
+    Reducer reducer(selection, reader, fine, covers);
     for (std::size_t i = task * runs.size() / tasks; i < (task + 1) * runs.size() / tasks; ++i) {
       double* light = static_cast<double*>(out.light.data()) + layout.index(runs[i]) * out.light.channels();
-      left_out += reducer.reduce(runs[i], light, out.weights.at(runs[i]));
+      reducer.reduce(runs[i], area, light, out.weights.at(runs[i]));
     }
   });
-  out.left_out = left_out;
   return out;
 }
 
 Image pick_centres(const ImageView& view, const Grid& coarse) {
   const Layout fine(view.grid);
   const Layout layout(coarse);
-  const Borders borders = cell_borders(fine, layout);
-  const auto middle = [&](std::size_t axis, std::size_t cell) {
-    return (borders[axis][cell] + borders[axis][cell + 1]) / 2;
-  };
+  const Covers covers = cell_covers(fine, layout);
+  const auto middle = [&](std::size_t axis, std::size_t cell) { return covers[axis][cell].middle(); };
   Image out(SampleType::float64, coarse, view.channels);
   for_each_chunk(layout, [&](const Chunk& chunk) {
     for (const Run run : chunk) {

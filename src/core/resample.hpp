@@ -21,11 +21,9 @@ struct Reduced {
   Image light;
   /// The mean weight.
   Plane weights;
-  /// Pixels in the mask that had no weight because of their values.
-  std::size_t left_out = 0;
 };
 
-/// `coarse` comes from `reduced_grid`.
+/// Pixels on a border between cells are shared by area. `coarse` comes from `reduced_grid`.
 [[nodiscard]] Reduced reduce(const Selection& selection, Transfer transfer, const Grid& coarse);
 
 /// The pixel at the middle of each cell of `coarse`, as float64 in the view's units.

@@ -123,6 +123,7 @@ std::size_t Selection::read(std::size_t index, std::size_t count, float* selecte
 }
 
 std::size_t Selection::left_out() const {
+  if (is_integer(colours.type) && !positive) return 0;
   const Selection ordered = with_views([this](const ImageView& view) { return in_memory_order(view, colours); });
   const Layout layout(ordered.colours.grid);
   return static_cast<std::size_t>(sum_chunks(layout, [&](const Chunk& chunk) {

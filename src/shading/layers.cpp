@@ -79,13 +79,14 @@ Plane Layers::sharp_layer(const Plane& shading) const {
 }
 
 double Layers::final_flat_length() const {
-  return plate_ ? 0.3 * samples_.layout().extent() : options_.length;
+  if (plate_) return 0.3 * samples_.layout().extent();
+  return options_.gamma ? std::sqrt(*options_.gamma / stiffness_) : options_.length;
 }
 
 void Layers::weigh_edges(const Plane& sharp) {
   const Layout& layout = sharp.layout();
   if (options_.shadows) {
-    flat_length_ = std::min(1.6 * flat_length_, final_flat_length());
+    flat_length_ = plate_ ? std::min(1.6 * flat_length_, final_flat_length()) : final_flat_length();
     const auto supple = static_cast<float>(std::min(1.0, std::pow(options_.shadows->edge_length / flat_length_, 2)));
     const auto threshold = static_cast<float>(options_.shadows->slope);
     const Plane slope = broad_slope(sharp, 0.008 * layout.extent());

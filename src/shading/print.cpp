@@ -15,12 +15,22 @@ namespace {
 
 constexpr std::size_t max_regions = 24;
 
-Plane mean_of_neighbours(const Plane& plane, std::size_t axis, std::size_t distance) {
-  std::vector<float> taps(2 * distance + 1);
-  taps.front() = taps.back() = 0.5F;
+Plane weighted_along(const Plane& plane, std::size_t axis, const std::vector<float>& taps) {
   Plane result(plane.layout());
   filter_along(axis, Blend::weighted_sum, taps, plane, result);
   return result;
+}
+
+// The sum of the steps up to `radius` edges away.
+Plane rise(const Plane& step, std::size_t axis, std::size_t radius) {
+  return weighted_along(step, axis, std::vector<float>(2 * radius + 1, 1));
+}
+
+// The mean of the steps `distance` edges away and one further, on both sides.
+Plane slope_beside(const Plane& step, std::size_t axis, std::size_t distance) {
+  std::vector<float> taps(2 * distance + 3);
+  taps[0] = taps[1] = taps[taps.size() - 2] = taps.back() = 0.25F;
+  return weighted_along(step, axis, taps);
 }
 
 // The step across each edge, averaged with those beside it.
@@ -51,28 +61,28 @@ Plane print_strength(const std::vector<Plane>& channels, std::size_t axis) {
   const Plane grey = average(steps);
   Plane sharp(grey.layout());
   Plane coloured(grey.layout());
+  const Plane grey_rise = rise(grey, axis, 2);
   for (Plane& step : steps) {
     assign(
         sharp,
-        [](float most, float here, float near, float far) {
-          return std::max(most, std::abs(here) - std::min(1.4F * std::abs(near), 3.5F * std::abs(far)));
-        },
-        sharp, step, mean_of_neighbours(step, axis, 1), mean_of_neighbours(step, axis, 2));
+        [](float most, float here, float beside) { return std::max(most, std::abs(here) - 10 * std::abs(beside)); },
+        sharp, rise(step, axis, 1), slope_beside(step, axis, 2));
     combine(-1, grey, 1, step);
     // Cameras blur colour over a few pixels.
     assign(
         coloured,
-        [](float most, float here, float far, float common) {
-          return std::max(most, std::abs(here) - std::max(1.5F * std::abs(far), 0.3F * std::abs(common)));
+        [](float most, float here, float beside, float common) {
+          return std::max(most, std::abs(here) - std::max(8 * std::abs(beside), 0.3F * std::abs(common)));
         },
-        coloured, step, mean_of_neighbours(step, axis, 3), grey);
+        coloured, rise(step, axis, 2), slope_beside(step, axis, 4), grey_rise);
   }
   return compute(
       [](float edge, float colour, float slope, float lasting) {
-        // Closing turns a slope under text into stairs, each as high as the slope is over a line.
-        const float print = std::clamp(edge + 2 * colour - 10 * lasting, 0.0F, 0.25F);
-        // Penumbras merge late, once the print on either side has formed whole borders.
-        return print + 0.05F * std::abs(slope);
+        // Closing turns a slope under text into stairs, which the slope beyond them gives away.
+        const float print = std::min(edge + colour - 4 * lasting, 0.4F);
+        // Doubtful edges and penumbras merge late, once the print on either side has formed whole borders.
+        const float hint = edge + colour + 0.05F * std::abs(slope);
+        return std::max(print, 0.035F * hint / (hint + 0.025F)) + 0.05F * std::abs(slope);
       },
       sharp, coloured, grey, lasting_slope(grey, axis));
 }
@@ -81,7 +91,7 @@ Regions split(const Samples& surface) {
   EdgePlanes strengths;
   for (std::size_t axis = 0; axis < surface.layout().axes(); ++axis)
     strengths[axis] = print_strength(surface.channels, axis);
-  return merge_regions(strengths, 0.06F);
+  return merge_regions(strengths, 0.075F);
 }
 
 // Two pixels near each other, on either side of a border.

@@ -27,13 +27,14 @@ double spread(const Plane& values, const Image& weights, std::optional<float> of
 
 }  // namespace
 
-std::optional<Preset> preset_by_form(const ImageView& image, const UnshadeOptions& options,
-                                     const UnshadeInputs& inputs) {
+std::optional<Preset> preset_by_form(const ImageView& image, const UnshadeOptions& options, const UnshadeInputs& inputs,
+                                     bool frames) {
   const std::size_t colours = colour_channels(image, options.alpha.value_or(image.channels == 4));
   const bool picture = options.transfer.value_or(usual_transfer(image.type, colours)) == Transfer::srgb;
   if (Layout(image.grid).axes() == 3) return colours == 1 ? Preset::mri : Preset::microscopy;
   if (colours == 3 || (colours == 1 && picture)) return std::nullopt;
-  return colours == 1 && inputs.mask ? Preset::mri : Preset::microscopy;
+  if (colours == 1 && inputs.mask) return Preset::mri;
+  return colours == 1 && !frames ? std::nullopt : std::optional(Preset::microscopy);
 }
 
 Preset preset_by_content(const Observation& observation, const UnshadeSettings& settings) {
@@ -55,16 +56,21 @@ Preset preset_by_content(const Observation& observation, const UnshadeSettings& 
         spread(compute([](float green, float common) { return 1.5F * (green - common); }, samples.channels[1], grey),
                cover, {});
   }
-  if (variety < 1) return Preset::texture;
+  const bool instrument = samples.channels.size() == 1 && settings.options.transfer == Transfer::linear;
+  if (variety < 1) return instrument ? Preset::microscopy : Preset::texture;
 
   // A page is mostly smooth once its ink is closed over, and has ink on the smooth part.
   const Plane smooth = compute([](float value, float around) { return std::abs(value - around) < 0.04F ? 1.0F : 0.0F; },
                                closed, blur(closed, radius));
-  const double paper = weighted_mean(smooth, weights);
-  const double written = weighted_mean(
-      compute([](float even, float depth) { return depth > 0.7F ? even : 0.0F; }, smooth, dilate(ink, radius)),
-      weights);
-  return (paper > 0.67 && written > 0.22) || (paper > 0.88 && written > 0.03) ? Preset::document : Preset::photo;
+  const Plane written =
+      compute([](float even, float depth) { return depth > 0.7F ? even : 0.0F; }, smooth, dilate(ink, radius));
+  // Where the light is, so that a dark desk around the page counts for little.
+  const Plane lit =
+      compute([](float weight, float level) { return weight * std::clamp(2 + level, 0.1F, 1.0F); }, weights, closed);
+  const double paper = weighted_mean(smooth, lit);
+  if (paper > 0.67 && weighted_mean(written, lit) > std::max(0.24 - 0.8 * (paper - 0.67), 0.04))
+    return Preset::document;
+  return instrument && weighted_mean(smooth, weights) > 0.88 ? Preset::microscopy : Preset::photo;
 }
 
 }  // namespace sfumato

@@ -9,9 +9,10 @@ namespace sfumato {
 
 /// What the image's axes, type and mask decide alone: nothing for an ordinary picture.
 [[nodiscard]] std::optional<Preset> preset_by_form(const ImageView& image, const UnshadeOptions& options,
-                                                   const UnshadeInputs& inputs);
+                                                   const UnshadeInputs& inputs, bool frames);
 
-/// Document, texture or photo, from an observation made with the document preset's settings.
+/// Document, texture, photo or, for linear grey, microscopy, from an observation made with the document preset's
+/// settings.
 [[nodiscard]] Preset preset_by_content(const Observation& observation, const UnshadeSettings& settings);
 
 }  // namespace sfumato

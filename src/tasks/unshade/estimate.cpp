@@ -206,11 +206,15 @@ Samples log_samples(std::span<const Plane> light, const Observation& observation
   Samples samples{{}, Plane(observation.weights.layout()), 0, {}, observation.left_out};
   samples.units.origin.assign(light.size(), bright > 0 ? std::log(bright * observation.unit) : 0);
   for (const Plane& channel : light) {
-    Plane& values = samples.channels.emplace_back(
-        compute([=](float value) { return raise_black(value * scale, offset); }, channel));
     assign(
-        samples.weights, [](float most, float value) { return std::max(most, value); }, samples.weights, values);
-    take_logarithm(values);
+        samples.weights, [=](float most, float value) { return std::max(most, raise_black(value * scale, offset)); },
+        samples.weights, channel);
+  }
+  for (const Plane& channel : light) {
+    const auto raised = [=](float value, float most) {
+      return raise_black(value * scale, channel_black(offset, most));
+    };
+    take_logarithm(samples.channels.emplace_back(compute(raised, channel, samples.weights)));
   }
   assign(
       samples.weights, [=](float most, float weight) { return weight * (1 - offset / most) * (1 - offset / most); },
@@ -229,8 +233,14 @@ Estimate estimate(const Observation& observation, const UnshadeInputs& inputs, c
                   const ProgressCallback& progress) {
   const auto fit_channels = [&](std::span<const Plane> light, const UnshadeInputs& own) {
     Samples samples = log_samples(light, observation, settings.black);
-    if (settings.find_mask && !inputs.mask && !inputs.weights) keep_foreground(samples);
-    return fit(std::move(samples), observation.grid, 1, own, settings, progress);
+    if (!settings.find_mask || inputs.mask || inputs.weights)
+      return fit(std::move(samples), observation.grid, 1, own, settings, progress);
+    keep_foreground(samples);
+    Plane foreground = clone(samples.weights);
+    keep_core(samples);
+    Estimate result = fit(std::move(samples), observation.grid, 1, own, settings, progress);
+    result.surface.weights = std::move(foreground);
+    return result;
   };
   if (!*settings.options.separate_channels || observation.light.size() == 1)
     return fit_channels(observation.light, inputs);

@@ -31,6 +31,11 @@ inline float raise_black(float light, float black) {
   return std::sqrt(lit * lit + black * black);
 }
 
+/// The black of one channel rises with the pixel's brightest, so that an empty channel follows the light too.
+inline float channel_black(float black, float brightest) {
+  return std::max(black, 0.02F * brightest);
+}
+
 /// The logarithm of the light with its black raised, with the bright pixels near zero and little weight on the black
 /// ones.
 [[nodiscard]] Samples log_samples(const Observation& observation, double black);

@@ -39,7 +39,7 @@ void make_periodic(Plane& field) {
 // Raises the darkest shading to the limit. Its tint fades as it nears that, since there is only noise to colour.
 void limit_gain(double max_gain, const Plane& weights, std::vector<Plane>& shading) {
   const Plane grey = average(shading);
-  const auto floor = static_cast<float>(quantile(grey, weights, 0.99) - std::log(max_gain));
+  const auto floor = darkest_shading(grey, weights, max_gain);
   for (Plane& channel : shading) {
     assign(
         channel,
@@ -54,17 +54,21 @@ Plane unshade_light(const Plane& light, const Plane& shading) {
   return compute([](float value, float shade) { return value * std::exp(-shade); }, light, shading);
 }
 
-// What to add to each channel of the shading so that most of the commonest colour comes out white.
+// What to add to each channel of the shading so that most of the paper comes out white.
 std::vector<double> whiten(const Estimate& estimate, const Scene& scene, bool integer) {
   const Samples& surface = estimate.surface;
   const Mixture& mixture = estimate.mixture;
   const std::size_t channels = mixture.channels();
-  const double* commonest =
-      &mixture
-           .means[channels * static_cast<std::size_t>(std::max_element(mixture.weights.begin(), mixture.weights.end()) -
-                                                      mixture.weights.begin())];
-  const double level = std::accumulate(commonest, commonest + channels, 0.0) / static_cast<double>(channels) +
-                       surface.units.origin[0] - std::log(scene.observation.unit);
+  // The paper is the colour that reflects most light, as in finding regions.
+  double level = 0;
+  double most = -1;
+  for (std::size_t k = 0; k < mixture.components(); ++k) {
+    const double* mean = &mixture.means[k * channels];
+    const double grey = std::accumulate(mean, mean + channels, 0.0) / static_cast<double>(channels);
+    if (mixture.weights[k] * std::exp(grey) <= most) continue;
+    most = mixture.weights[k] * std::exp(grey);
+    level = grey + surface.units.origin[0] - std::log(scene.observation.unit);
+  }
   std::vector<Plane> light;
   for (std::size_t i = 0; i < channels; ++i)
     light.push_back(unshade_light(scene.observation.light[i], estimate.shading[i]));
@@ -138,6 +142,10 @@ void set_exposure(const Scene& scene, const UnshadeSettings& settings, bool inte
 }
 
 }  // namespace
+
+float darkest_shading(const Plane& shading, const Plane& weights, double max_gain) {
+  return static_cast<float>(quantile(shading, weights, 0.99) - std::log(max_gain));
+}
 
 double strength_for(const Estimate& estimate, const UnshadeSettings& settings) {
   if (settings.least_shading == 0) return *settings.options.strength;

@@ -15,6 +15,9 @@ struct Scene {
   Image dark;
 };
 
+/// The least that the logarithm of the shading may be.
+[[nodiscard]] float darkest_shading(const Plane& shading, const Plane& weights, double max_gain);
+
 /// The share of the shading to remove: the caller's strength, and less if the shading is too faint to be sure of.
 [[nodiscard]] double strength_for(const Estimate& estimate, const UnshadeSettings& settings);
 

@@ -102,12 +102,19 @@ Observation observe(const Selection& selection, const Image& dark, const Unshade
       picks ? selection.with_views([&](const ImageView& view) { return thinned(view, grid); }) : selection;
   if (picks) grid = seen.colours.grid;
   Reduced reduced = reduce(seen, *settings.options.transfer, grid);
-  if (picks) reduced.left_out = selection.left_out();
   const std::span<double> light = values_of(reduced.light);
   const double largest = *std::max_element(light.begin(), light.end());
   const double unit = largest > 1e-300 && std::isfinite(largest) ? std::exp2(std::floor(std::log2(largest))) : 1;
-  Observation observation{grid, to_planes(reduced.light, 1 / unit), unit, std::move(reduced.weights), reduced.left_out};
+  Observation observation{grid, to_planes(reduced.light, 1 / unit), unit, std::move(reduced.weights),
+                          selection.left_out()};
   subtract_dark(dark, selection.colours.type, *settings.options.transfer, grid, unit, observation.light);
+  // What falls below the dark offset is noise, and so is as much above it.
+  for (Plane& channel : observation.light) {
+    const auto noise = static_cast<float>(dark.empty() ? 0 : -3 * quantile(channel, observation.weights, 0.01));
+    if (noise > 0)
+      assign(
+          channel, [noise](float value) { return value > noise ? value : 0; }, channel);
+  }
   return observation;
 }
 

@@ -33,7 +33,7 @@ const OptionTable<UnshadeOptions>& unshade_table() {
       {&Options::strength, number("strength", "How much of the shading to remove.", 0, 1)},
       {&Options::scale,
        number("scale", "Size of the finest shading, as a share of the longest side. Larger is smoother.", 1e-6, 1e3)},
-      {&Options::white, flag("white", "Make the commonest colour, such as the paper, white.")},
+      {&Options::white, flag("white", "Make the paper, the colour that reflects most light, white.")},
       {&Options::tileable, flag("tileable", "Make the shading periodic, so that a texture that tiles still does.")},
       {&Options::max_gain,
        number("max_gain", "Brighten no part more than this many times as much as the best lit.", 1, 1e6)},
@@ -94,6 +94,9 @@ OptionValue get_option(const UnshadeOptions& options, std::string_view name) {
 void validate(const UnshadeOptions& options) {
   unshade_table().validate(options);
   if (options.gamma && options.scale) throw InvalidArgument("gamma", "and scale both set the smoothness; give one");
+  if (options.prior == Prior::tv && options.shadows == true) {
+    throw InvalidArgument("shadows", "and the tv prior both let the shading jump; give one");
+  }
   if (options.preset != Preset::paper) return;
   const auto refuse_if = [](bool given, const char* name) {
     if (given) throw InvalidArgument(name, "is about light, but the paper preset takes values as they are given");

@@ -156,6 +156,7 @@ UnshadeSettings resolve(const UnshadeOptions& given, Preset preset, const ImageV
   }
   options.preset = preset;
   if (given.gamma) options.scale.reset();
+  if (given.prior == Prior::tv) options.shadows = false;
 
   options.alpha = options.alpha.value_or(image.channels == 4);
   const std::size_t colours = colour_channels(image, *options.alpha);

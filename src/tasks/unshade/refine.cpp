@@ -9,6 +9,7 @@
 #include "core/light.hpp"
 #include "core/pixelwise.hpp"
 #include "core/resample.hpp"
+#include "tasks/unshade/finish.hpp"
 
 namespace sfumato {
 namespace {
@@ -34,6 +35,12 @@ Image refine(const Selection& selection, const Estimate& estimate, const Unshade
   const Plane shading = average(estimate.shading);
   std::vector<Plane> guide;
   guide.push_back(margin_of(shading, samples.weights));
+  assign(
+      guide[0],
+      [floor = darkest_shading(shading, samples.weights, *settings.options.max_gain)](float margin, float value) {
+        return std::clamp(value - floor, 0.0F, margin);
+      },
+      guide[0], shading);
   if (sum(guide[0]) == 0) return {};
 
   // What each pixel would show if the coarse shading were right: that, on the surface carried in from either side.
@@ -71,8 +78,9 @@ Image refine(const Selection& selection, const Estimate& estimate, const Unshade
         if (margin == 0) continue;
         reader.read({from.at(x), image.channel_stride}, image.channels, light.data());
         float brightness = 0;
-        for (const double value : light)
-          brightness += std::log(raise_black(static_cast<float>(value * scale), static_cast<float>(settings.black)));
+        const float black = channel_black(static_cast<float>(settings.black),
+                                          static_cast<float>(scale * *std::max_element(light.begin(), light.end())));
+        for (const double value : light) brightness += std::log(raise_black(static_cast<float>(value * scale), black));
         const float excess = brightness / static_cast<float>(image.channels) - expected[x];
         const float believed = std::min(std::abs(excess), 2 * margin - std::abs(excess));
         const float trust = margin * margin / (margin * margin + grain * grain + 1e-20F);

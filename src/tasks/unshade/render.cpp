@@ -110,8 +110,9 @@ class SrgbBytes {
     const float overflow = overflow_;
     std::size_t clipped = 0;
     for (std::size_t x = 0; x < count; ++x) {
-      const float light = light_[load_sample<std::uint8_t>(from.at(x))] * gains[x];
-      clipped += light > overflow;
+      const auto code = load_sample<std::uint8_t>(from.at(x));
+      const float light = light_[code] * gains[x];
+      clipped += light > overflow && code != 255;
       out[x * step] = codes[static_cast<std::int32_t>(light < steps ? light : steps)];
     }
     return clipped;
@@ -160,6 +161,14 @@ class Corrector {
     if (curved_) {
       encode_srgb(values.data(), count);
       for (std::size_t x = 0; x < count; ++x) values[x] *= largest;
+    }
+    if constexpr (std::is_integral_v<T>) {
+      // A sample that was saturated already loses nothing by staying so.
+      constexpr T top = std::numeric_limits<T>::max();
+      for (std::size_t x = 0; x < count; ++x) {
+        if (values[x] > static_cast<double>(top) && load_sample<T>(from.at(x)) == top)
+          values[x] = static_cast<double>(top);
+      }
     }
     return write_samples(values.data(), count, out, step);
   }

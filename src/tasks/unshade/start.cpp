@@ -57,7 +57,8 @@ void keep_foreground(Samples& samples) {
     below += counts[bin];
     below_total += counts[bin] * static_cast<double>(bin);
     const double above = static_cast<double>(samples.layout().pixels()) - below;
-    if (below == 0 || above == 0) continue;
+    // A few bright specks aren't a body.
+    if (below == 0 || above < 0.005 * (above + below)) continue;
     const double low = below_total / below;
     const double high = (total - below_total) / above;
     // Background is far darker than tissue. An image with none keeps all its pixels.
@@ -68,6 +69,16 @@ void keep_foreground(Samples& samples) {
   }
   assign(
       samples.weights, [=](float weight, float bin) { return bin >= threshold ? weight : 0; }, samples.weights, level);
+  samples.count = sum(samples.weights);
+}
+
+void keep_core(Samples& samples) {
+  const Plane crowd = blur(samples.weights, 0.02 * samples.layout().extent());
+  const auto dense =
+      static_cast<float>(std::min(quantile(crowd, samples.weights, 0.5), 0.95 * quantile(crowd, samples.weights, 1)));
+  assign(
+      samples.weights, [dense](float weight, float around) { return around >= dense ? weight : 0; }, samples.weights,
+      crowd);
   samples.count = sum(samples.weights);
 }
 
@@ -99,8 +110,12 @@ double surface_radius(const UnshadeSettings& settings, const Layout& layout) {
 
 Plane take_surface(const UnshadeSettings& settings, const Plane& channel, const Plane& weights) {
   const double radius = surface_radius(settings, channel.layout());
+  // A glint says nothing of the light around it.
+  const auto ceiling = static_cast<float>(quantile(channel, weights, 0.999) + 0.5);
   Plane surface =
-      dilate(compute([](float value, float weight) { return weight > 0 ? value : -20; }, channel, weights), radius);
+      dilate(compute([ceiling](float value, float weight) { return weight > 0 ? std::min(value, ceiling) : -20; },
+                     channel, weights),
+             radius);
   if (settings.surface == Surface::closed) surface = erode(surface, radius);
   return surface;
 }

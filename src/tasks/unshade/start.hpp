@@ -10,6 +10,9 @@ namespace sfumato {
 /// Takes the weight from what is darker than Otsu's threshold: the air around a scanned body.
 void keep_foreground(Samples& samples);
 
+/// Keeps the more solid half of the samples, which leaves out the scalp and other thin parts.
+void keep_core(Samples& samples);
+
 /// Takes most of the weight from the pixels with the steepest brightness.
 void avoid_edges(Samples& samples);
 

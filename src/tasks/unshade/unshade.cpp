@@ -1,6 +1,7 @@
 // The line of stages, for one image and for frames that share a field.
 #include "sfumato/unshade.hpp"
 
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -39,10 +40,10 @@ struct Reading {
   Observation observation;
 };
 
-Reading read(const ImageView& image, const UnshadeOptions& options, const UnshadeInputs& inputs) {
+Reading read(const ImageView& image, const UnshadeOptions& options, const UnshadeInputs& inputs, bool frames) {
   check_view("image", image);
   if (options.preset != Preset::automatic) return {image, options, options.preset, inputs};
-  if (const std::optional<Preset> preset = preset_by_form(image, options, inputs))
+  if (const std::optional<Preset> preset = preset_by_form(image, options, inputs, frames))
     return {image, options, *preset, inputs};
   Reading page(image, options, Preset::document, inputs);
   const Preset preset = preset_by_content(page.observation, page.settings);
@@ -52,7 +53,7 @@ Reading read(const ImageView& image, const UnshadeOptions& options, const Unshad
 
 FieldFit fit_field(const ImageView& image, const UnshadeOptions& options, const UnshadeInputs& inputs,
                    const ProgressCallback& progress) {
-  const Reading reading = read(image, options, inputs);
+  const Reading reading = read(image, options, inputs, false);
   const UnshadeSettings& settings = reading.settings;
   if (settings.model == ShadingModel::additive) {
     return finish(estimate(reading.selection, inputs, settings, progress), nullptr, image, settings);
@@ -84,7 +85,7 @@ struct SharedFit::State {
   UnshadeInputs inputs;
   Stack stack;
 
-  // From the first frame. Its views no longer point at anything.
+  // From the first frame, whose views no longer point at anything. The probes are the brightest of all frames.
   struct First {
     ImageView frame;
     UnshadeSettings settings;
@@ -112,7 +113,7 @@ void SharedFit::add(const ImageView& frame) {
   check_view("image", frame);
   with_threads(state_->options.threads, [&] {
     if (!state_->first) {
-      Reading reading = read(frame, state_->options, state_->inputs);
+      Reading reading = read(frame, state_->options, state_->inputs, true);
       state_->first = State::First{frame,
                                    reading.settings,
                                    reading.selection,
@@ -122,7 +123,7 @@ void SharedFit::add(const ImageView& frame) {
                                    reading.observation.unit};
       return state_->stack.add(std::move(reading.observation));
     }
-    const State::First& first = *state_->first;
+    State::First& first = *state_->first;
     if (frame.grid.shape() != first.frame.grid.shape()) {
       throw InvalidArgument(
           "image", "has shape " + to_text(frame.grid) + ", but the first frame has " + to_text(first.frame.grid));
@@ -134,6 +135,12 @@ void SharedFit::add(const ImageView& frame) {
     selection.colours = frame;
     selection.colours.grid = first.frame.grid;
     if (selection.alpha) selection.alpha = channel_of(selection.colours, --selection.colours.channels);
+    const std::vector<Plane> probes =
+        probe(selection.colours, first.dark, *first.settings.options.transfer, first.probe_grid, first.unit);
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      assign(
+          first.probes[i], [](float most, float value) { return std::fmax(most, value); }, first.probes[i], probes[i]);
+    }
     state_->stack.add(observe(selection, first.dark, first.settings));
   });
 }
