@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import signature
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -209,8 +209,14 @@ class GaussianMixture:
         features = np.shape(self.means_)[1]
         if points.shape[1] != features:
             raise ValueError(f"X has {points.shape[1]} features, but the mixture has {features}")
+        # In batches, between which Ctrl-C is seen.
+        batch = max(1, 2**30 // (len(self.weights_) * (features + 4) ** 2))
         with _in_our_names():
-            return evaluate(points, mixture, self._options())
+            parts = [
+                evaluate(points[first : first + batch], mixture, self._options())
+                for first in range(0, max(len(points), 1), batch)
+            ]
+        return parts[0] if len(parts) == 1 else cast("_Output", np.concatenate(parts))
 
     def _free_parameters(self) -> int:
         components, features = np.shape(self.means_)
