@@ -120,7 +120,7 @@ def head(side: int, rng: np.random.Generator) -> NDArray[np.float32]:
     radius = np.sqrt((x / 0.78) ** 2 + (y / 0.92) ** 2 + (z / 0.8) ** 2)
     tissue = np.array([320.0, 730, 1000])[np.digitize(waves(x.shape, rng, 2.5) + 2.5 * (0.75 - radius), [-1.2, 0])]
     signal = ndimage.gaussian_filter(tissue * (radius < 1), 0.6) * np.exp(0.4 * x - 0.3 * y**2 + 0.2 * y)
-    return np.hypot(signal + rng.normal(0, 25, x.shape), rng.normal(0, 25, x.shape)).astype(np.float32)
+    return np.asarray(np.hypot(signal + rng.normal(0, 25, x.shape), rng.normal(0, 25, x.shape)), np.float32)
 
 
 def tiles(count: int, side: int, rng: np.random.Generator) -> NDArray[np.uint16]:
@@ -130,4 +130,4 @@ def tiles(count: int, side: int, rng: np.random.Generator) -> NDArray[np.uint16]
     specimen = section * (4000 + 300 * waves(x.shape, rng, 1.5) + 200 * waves(x.shape, rng, 12))
     frames = specimen.reshape(count, side, count, side).swapaxes(1, 2).reshape(-1, side, side)
     v, u = np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]
-    return rng.poisson(frames * np.exp(-0.45 * ((u - 0.2) ** 2 + v**2)) + 500 + 150 * u).astype(np.uint16)
+    return np.asarray(rng.poisson(frames * np.exp(-0.45 * ((u - 0.2) ** 2 + v**2)) + 500 + 150 * u), np.uint16)

@@ -8,7 +8,6 @@ program_packages=("${library_packages[@]}" pkg-config libvips-dev libtiff-dev zl
   libfmt-dev nlohmann-json3-dev fonts-dejavu-core)
 python_packages=(python3 python3-dev python3-venv)
 test_packages=("${program_packages[@]}" "${python_packages[@]}" libgtest-dev librapidcheck-dev)
-bench_packages=("${test_packages[@]}")
 
 # need_packages PACKAGE...: installs those that are missing, or names them all where there is no apt.
 need_packages() {

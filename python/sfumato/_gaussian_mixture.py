@@ -19,7 +19,7 @@ _KEYWORDS = {"components": "n_components", "max_iterations": "max_iter", "tolera
 _NAMES = {**_KEYWORDS, "points": "X", "initial_mixture": "the start from weights_init, means_init and precisions_init"}
 
 _Self = TypeVar("_Self", bound="GaussianMixture")
-_Output = TypeVar("_Output")
+_Output = TypeVar("_Output", bound="NDArray[Any]")
 
 
 @document_options(_core.mixture_options, _KEYWORDS)
