@@ -120,7 +120,7 @@ void fit_reweighted(const ModelOptions& options, Model& model, Monitor& monitor)
     const double moved = layers.stiffness() * variance(next, samples.weights) / 2;
     if (layers.settled() && moved <= options.tolerance) monitor.stop(StopReason::converged);
   }
-  if (options.labels.potts > 0 && !monitor.cancelled())
+  if (options.labels.potts > 0 && monitor.iterations() > 0 && !monitor.cancelled())
     mixture.weights = maximize(expectation.moments, options.min_variance).weights;
   model.gamma = monitor.iterations() > 0 ? layers.gamma()
                                          : options.layers.gamma.value_or(gamma_for_length(

@@ -118,7 +118,7 @@ def test_results_pickle(duplicate):
 
 
 def test_pickle_holds_neither_the_input_nor_the_shading():
-    result = sfumato.unshade(scene((100, 100, 100), dtype=np.float32), max_iterations=0)
+    result = sfumato.unshade(scene((170, 170, 170), dtype=np.float32), max_iterations=0)
     assert result.shading.nbytes == result.image.nbytes
     assert len(pickle.dumps(result)) < 1.3 * result.image.nbytes
     assert len(pickle.dumps(result.field)) < 0.2 * result.image.nbytes

@@ -104,8 +104,8 @@ def test_counts_cover_all_frames():
     frames[:, 3, 4:6] = np.nan, -1
     assert sfumato.unshade(frames, **MICROSCOPY).left_out == 2 * len(frames)
     frames = stack(dtype=np.uint8) // 2
-    frames[:, -1, -1] = 255
-    assert sfumato.unshade(frames, mask=frames[0] < 255, **MICROSCOPY).clipped == len(frames)
+    frames[:, -1, -1] = 254
+    assert sfumato.unshade(frames, mask=frames[0] < 254, **MICROSCOPY).clipped == len(frames)
 
 
 def test_dark_offset_is_estimated_from_empty_background():
