@@ -1,6 +1,7 @@
 #include "core/pixelwise.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace sfumato {
 namespace {
@@ -49,7 +50,7 @@ double variance(const Plane& values, const Plane& weights) {
 
 double quantile(std::vector<float> values, double share) {
   if (values.empty()) return 0;
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1) + 0.5);
+  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), at, values.end());
   return *at;
 }

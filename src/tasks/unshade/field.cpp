@@ -77,7 +77,8 @@ class Reader {
     std::vector<std::size_t> shape;
     auto count = static_cast<double>(channels);
     for (std::size_t axis = 0; axis < axes; ++axis) count *= static_cast<double>(shape.emplace_back(word()));
-    if (count == 0 || count > static_cast<double>(max_unstored + rest_.size() / sizeof(float))) damaged();
+    const std::uint64_t most = max_unstored + rest_.size() / sizeof(float);
+    if (count == 0 || count > static_cast<double>(most)) damaged();
     Image result(SampleType::float32, Grid(shape), channels);
     auto* at = static_cast<float*>(result.data());
     for (const float* end = at + samples_of(result).size(); at != end;) {

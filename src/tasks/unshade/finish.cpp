@@ -78,6 +78,7 @@ std::vector<double> whiten(const Estimate& estimate, const Scene& scene, bool in
               average(light), surface.weights);
   if (sum(paper) == 0) paper = clone(surface.weights);
   std::vector<double> shifts;
+  shifts.reserve(channels);
   for (const Plane& channel : light)
     shifts.push_back(std::log(std::max(quantile(channel, paper, 0.1), 1e-20) * scene.observation.unit));
   // Floats have no largest value. White is 1, unless they are in units that put the paper well above that.
