@@ -7,6 +7,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/fractions.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
 #include "core/simd-inl.hpp"
@@ -19,6 +20,12 @@ HWY_INLINE Vector widen(const std::uint16_t* from) {
   return hn::ConvertTo(floats, hn::PromoteTo(hn::RebindToSigned<Floats>(), narrow));
 }
 
+// The columns of a row are too short for the processor to fetch ahead by itself.
+HWY_INLINE Vector widen_ahead(const std::uint16_t* from, std::size_t ahead) {
+  hwy::Prefetch(from + ahead);
+  return widen(from);
+}
+
 void widen_run(const std::uint16_t* from, std::size_t count, float* out) {
   for (std::size_t x = 0; x < count; x += lanes) store(widen(from + x) * splat(1 / Fractions::one), out + x);
 }
@@ -27,6 +34,7 @@ void widen_run(const std::uint16_t* from, std::size_t count, float* out) {
 template <std::size_t Columns>
 HWY_INLINE void project_columns(const Fractions& fractions, const Run& run, const float* values, std::size_t first,
                                 double* sums) {
+  const std::size_t ahead = fractions.to_next_row(run);
   const std::uint16_t* columns[Columns];
   Vector sum[Columns];
   for (std::size_t k = 0; k < Columns; ++k) {
@@ -35,7 +43,7 @@ HWY_INLINE void project_columns(const Fractions& fractions, const Run& run, cons
   }
   for (std::size_t x = 0; x < run.padded; x += lanes) {
     const Vector value = load(values + x);
-    for (std::size_t k = 0; k < Columns; ++k) sum[k] = hn::MulAdd(widen(columns[k] + x), value, sum[k]);
+    for (std::size_t k = 0; k < Columns; ++k) sum[k] = hn::MulAdd(widen_ahead(columns[k] + x, ahead), value, sum[k]);
   }
   for (std::size_t k = 0; k < Columns; ++k) sums[first + k] += total(sum[k]) * (1.0 / Fractions::one);
 }
@@ -50,6 +58,7 @@ void project_run(const Fractions& fractions, const Run& run, const float* values
 template <std::size_t Columns>
 HWY_INLINE void spread_columns(const Fractions& fractions, const Run& run, const float* amounts, std::size_t first,
                                float* values) {
+  const std::size_t ahead = fractions.to_next_row(run);
   const std::uint16_t* columns[Columns];
   Vector amount[Columns];
   for (std::size_t k = 0; k < Columns; ++k) {
@@ -59,7 +68,7 @@ HWY_INLINE void spread_columns(const Fractions& fractions, const Run& run, const
   const std::size_t padded = run.padded;
   for (std::size_t x = 0; x < padded; x += lanes) {
     Vector value = load(values + x);
-    for (std::size_t k = 0; k < Columns; ++k) value = hn::MulAdd(widen(columns[k] + x), amount[k], value);
+    for (std::size_t k = 0; k < Columns; ++k) value = hn::MulAdd(widen_ahead(columns[k] + x, ahead), amount[k], value);
     store(value, values + x);
   }
 }

@@ -19,7 +19,8 @@ class Fractions {
 
   /// The values start out unset. Writers set whole padded runs.
   Fractions(const Layout& layout, std::size_t columns)
-      : stride_(layout.stride()),
+      : rows_(layout.rows()),
+        stride_(layout.stride()),
         columns_(columns),
         storage_(allocate<std::uint16_t>(layout.rows() * stride_ * columns)) {}
 
@@ -28,6 +29,9 @@ class Fractions {
   [[nodiscard]] const std::uint16_t* at(const Run& run, std::size_t column) const {
     return storage_.get() + offset(run, column);
   }
+
+  /// Values from a run to the same run of the next row; zero in the last.
+  [[nodiscard]] std::size_t to_next_row(const Run& run) const { return run.row + 1 < rows_ ? columns_ * stride_ : 0; }
 
   void copy_column(const Run& run, std::size_t column, float* out) const;
   void copy_column(std::size_t column, Plane& out) const;
@@ -43,6 +47,7 @@ class Fractions {
     return (run.row * columns_ + column) * stride_ + run.position[0];
   }
 
+  std::size_t rows_;
   std::size_t stride_;
   std::size_t columns_;
   Buffer<std::uint16_t> storage_;

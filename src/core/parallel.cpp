@@ -1,5 +1,6 @@
 #include "core/parallel.hpp"
 
+#include <tbb/blocked_range.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -20,8 +21,15 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& b
     for (std::size_t index = 0; index < count; ++index) body(index);
     return;
   }
-  // A static split gives each thread the same pixels on every pass, which its cache then still holds.
-  tbb::parallel_for(std::size_t{0}, count, body, tbb::static_partitioner());
+  // A static split gives each thread the same pixels on every pass. It goes through them in turn forwards and
+  // backwards, so that a pass starts with what the last one left in its cache.
+  const auto visit = [&](const tbb::blocked_range<std::size_t>& range) {
+    thread_local bool was_backwards = false;
+    const bool backwards = was_backwards = !was_backwards;
+    for (std::size_t step = 0; step < range.size(); ++step)
+      body(backwards ? range.end() - 1 - step : range.begin() + step);
+  };
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count), visit, tbb::static_partitioner());
 }
 
 void for_each_chunk(const Layout& layout, const std::function<void(const Chunk&)>& body) {

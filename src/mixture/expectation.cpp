@@ -94,16 +94,23 @@ class Block {
 
     Vectors<Channels> offset(spill(0));
     Vectors<(Channels > 0 ? Moments::size(Channels) : 0)> sums(spill(n));
+    // Unrolled early, or GCC leaves the sums in memory.
+#pragma GCC unroll 10
     for (std::size_t m = 0; m < Moments::size(n); ++m) sums.set(m, zero());
     for (std::size_t x = 0; x < padded; x += lanes) {
       const Vector share = load(odds + x) * load(scales + x);
       Vector pulled = Responds ? load(old_force + x) : zero();
       sums.set(0, sums[0] + share);
-      for (std::size_t i = 0, m = 1 + n; i < n; ++i) {
+#pragma GCC unroll 3
+      for (std::size_t i = 0; i < n; ++i) {
         offset.set(i, load(points + i * block_size + x) - splat(mean[i]));
         const Vector moment = share * offset[i];
         sums.set(1 + i, sums[1 + i] + moment);
-        for (std::size_t j = 0; j <= i; ++j, ++m) sums.set(m, hn::MulAdd(moment, offset[j], sums[m]));
+#pragma GCC unroll 3
+        for (std::size_t j = 0; j <= i; ++j) {
+          const std::size_t m = 1 + n + i * (i + 1) / 2 + j;
+          sums.set(m, hn::MulAdd(moment, offset[j], sums[m]));
+        }
         if constexpr (Responds) pulled = hn::MulAdd(moment, splat(pull[i]), pulled);
       }
       if constexpr (Responds) {
@@ -114,18 +121,31 @@ class Block {
         hn::StoreU(hn::DemoteTo(shorts, rounded_down), shorts, stored + x);
       }
     }
+#pragma GCC unroll 10
     for (std::size_t m = 0; m < Moments::size(n); ++m) moments[m] += total(sums[m]);
   }
 
   // A responsibility is the likelihood times the scale.
-  float* likelihood(std::size_t k) { return point(channels() + 2 + k); }
-  float* scale() { return point(channels()); }
-  float* log_density() { return point(channels() + 1); }
+  float* likelihood(std::size_t k) {
+    return point(channels() + 2 + k);
+  }
+  float* scale() {
+    return point(channels());
+  }
+  float* log_density() {
+    return point(channels() + 1);
+  }
 
  private:
-  [[nodiscard]] std::size_t channels() const { return Channels > 0 ? Channels : samples_.channels.size(); }
-  float* point(std::size_t channel) { return rows_.get() + channel * block_size; }
-  float* spill(std::size_t vectors) { return spill_.get() + (Channels > 0 ? 0 : vectors * lanes); }
+  [[nodiscard]] std::size_t channels() const {
+    return Channels > 0 ? Channels : samples_.channels.size();
+  }
+  float* point(std::size_t channel) {
+    return rows_.get() + channel * block_size;
+  }
+  float* spill(std::size_t vectors) {
+    return spill_.get() + (Channels > 0 ? 0 : vectors * lanes);
+  }
 
   // Leaves the component's log likelihoods in its row, and the largest so far in that of the log densities.
   void score(std::size_t k, const Run& run) {

@@ -22,7 +22,7 @@ class LinearStep : public FieldStep {
       : edges_(std::move(edges)),
         solver_(layout),
         // The first steps gain most and decide which minimum EM heads for, so they are solved the most exactly.
-        accuracy_{.tolerance = options.tight ? tight : 0.1, .max_last_gain = 5e-6 * options.samples} {}
+        accuracy_{.tolerance = options.tight ? tight : 0.1, .max_last_gain = 7e-6 * options.samples} {}
 
   void improve(std::span<const Gaussian> gaussians, const Moments& moments, GreyResponse& response,
                const Plane& shading, Plane& next, Monitor& monitor) override {
