@@ -8,8 +8,9 @@ import subprocess
 import sys
 import time
 import warnings
+from itertools import product
 from statistics import median
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -32,15 +33,17 @@ def import_time() -> None:
 def call_overhead() -> None:
     random = np.random.default_rng(0)
     colour = random.choice([0.3, 0.9], (32, 32, 3)) * np.linspace(0.5, 1, 32)[:, None]
-    for name, image in (("uint8 RGB", (255 * colour).astype(np.uint8)), ("float64 grey", colour[..., 0].copy())):
+    images = (("uint8 RGB", (255 * colour).astype(np.uint8)), ("float64 grey", colour[..., 0].copy()))
+    presets: tuple[Literal["auto", "photo", "microscopy", "paper"], ...] = ("auto", "photo", "microscopy", "paper")
+    for (name, image), preset in product(images, presets):
         inside, outside = [], []
         for _ in range(1001):
             start = time.perf_counter()
-            seconds = sfumato.unshade(image).summary.seconds
+            seconds = sfumato.unshade(image, preset=preset).summary.seconds
             outside.append(time.perf_counter() - start - seconds)
             inside.append(seconds)
         print(
-            f"unshade, 32 x 32 {name}: {1e3 * median(outside):.3f} ms outside the solver, "
+            f"unshade, 32 x 32 {name}, {preset}: {1e3 * median(outside):.3f} ms outside the solver, "
             f"{1e3 * median(inside):.3f} ms in it (medians of 1001)"
         )
 

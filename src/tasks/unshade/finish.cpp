@@ -139,10 +139,14 @@ void set_exposure(const Scene& scene, const UnshadeSettings& settings, bool inte
     return shift(whiten(estimate, scene, integer), estimate);
   }
   shift(expose(estimate, scene, settings.exposure), estimate);
-  if (integer && settings.exposure != Exposure::unit) shift({overexposure(estimate, scene)}, estimate);
+  if (!scene.probes.empty()) shift({overexposure(estimate, scene)}, estimate);
 }
 
 }  // namespace
+
+bool guards_highlights(const UnshadeSettings& settings, SampleType type) {
+  return is_integer(type) && settings.exposure != Exposure::unit && !*settings.options.white;
+}
 
 float darkest_shading(const Plane& shading, const Plane& weights, double max_gain) {
   return static_cast<float>(quantile(shading, weights, 0.99) - std::log(max_gain));

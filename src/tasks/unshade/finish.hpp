@@ -8,12 +8,15 @@ namespace sfumato {
 /// What exposure needs to know of the image under the multiplicative model.
 struct Scene {
   const Observation& observation;
-  /// From `probe`, in the observation's unit.
+  /// From `probe`, in the observation's unit. Empty unless `guards_highlights`.
   const std::vector<Plane>& probes;
   Grid probe_grid;
   /// As in `Field`.
   Image dark;
 };
+
+/// Whether the exposure is lowered to keep highlights from clipping.
+[[nodiscard]] bool guards_highlights(const UnshadeSettings& settings, SampleType type);
 
 /// The least that the logarithm of the shading may be.
 [[nodiscard]] float darkest_shading(const Plane& shading, const Plane& weights, double max_gain);

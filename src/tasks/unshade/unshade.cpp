@@ -31,6 +31,7 @@ struct Reading {
 
   [[nodiscard]] Grid probe_grid() const { return reduced_grid(selection.colours.grid, probe_pixels); }
   [[nodiscard]] std::vector<Plane> probes() const {
+    if (!guards_highlights(settings, selection.colours.type)) return {};
     return probe(selection.colours, dark, *settings.options.transfer, probe_grid(), observation.unit);
   }
 
@@ -135,8 +136,9 @@ void SharedFit::add(const ImageView& frame) {
     selection.colours = frame;
     selection.colours.grid = first.frame.grid;
     if (selection.alpha) selection.alpha = channel_of(selection.colours, --selection.colours.channels);
-    const std::vector<Plane> probes =
-        probe(selection.colours, first.dark, *first.settings.options.transfer, first.probe_grid, first.unit);
+    std::vector<Plane> probes;
+    if (!first.probes.empty())
+      probes = probe(selection.colours, first.dark, *first.settings.options.transfer, first.probe_grid, first.unit);
     for (std::size_t i = 0; i < probes.size(); ++i) {
       assign(
           first.probes[i], [](float most, float value) { return std::fmax(most, value); }, first.probes[i], probes[i]);
