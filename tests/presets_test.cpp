@@ -121,6 +121,15 @@ TEST(Texture, LosesItsShadowAndKeepsItsMeanColour) {
   EXPECT_LT(max_difference(change, Values(3)), 2e-3);
 }
 
+TEST(Texture, APatchOfAnotherColourIsNotTakenForTintedLight) {
+  const Grid grid({100, 150});
+  const Values clean = paint(grid, 3, [](double y, double x, std::size_t channel) {
+    return y > 0.3 && x > 0.55 && x < 0.85 ? 0.25 : channel == 1 ? 0.6 : 0.1;
+  });
+  const Values light = paint(grid, 1, [](double, double x, std::size_t) { return 1 - 0.4 * x; });
+  EXPECT_LT(error(unshade(view_of(product(clean, light), grid, 3), {.preset = Preset::texture}).image, clean), 0.03);
+}
+
 TEST(Texture, ATileableFieldMeetsItselfAtTheBorders) {
   Random random(2);
   const Grid grid({90, 100});

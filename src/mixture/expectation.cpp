@@ -94,9 +94,10 @@ class Block {
 
     Vectors<Channels> offset(spill(0));
     Vectors<(Channels > 0 ? Moments::size(Channels) : 0)> sums(spill(n));
+    const std::size_t count = Moments::size(n);
     // Unrolled early, or GCC leaves the sums in memory.
 #pragma GCC unroll 10
-    for (std::size_t m = 0; m < Moments::size(n); ++m) sums.set(m, zero());
+    for (std::size_t m = 0; m < count; ++m) sums.set(m, zero());
     for (std::size_t x = 0; x < padded; x += lanes) {
       const Vector share = load(odds + x) * load(scales + x);
       Vector pulled = Responds ? load(old_force + x) : zero();
@@ -122,7 +123,7 @@ class Block {
       }
     }
 #pragma GCC unroll 10
-    for (std::size_t m = 0; m < Moments::size(n); ++m) moments[m] += total(sums[m]);
+    for (std::size_t m = 0; m < count; ++m) moments[m] += total(sums[m]);
   }
 
   // A responsibility is the likelihood times the scale.

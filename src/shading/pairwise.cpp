@@ -26,7 +26,7 @@ double usual_step(const Plane& brightness, const Plane& weights) {
 Pairwise::Pairwise(Plane brightness, const std::vector<Plane>& colours, const Plane& weights,
                    const PairwiseOptions& options)
     : brightness_(std::move(brightness)),
-      brightness_step_(std::min(options.brightness_step, std::max(25 * usual_step(brightness_, weights), 0.025))),
+      brightness_step_(std::min(options.brightness_step, std::max(25 * usual_step(brightness_, weights), 0.018))),
       colour_change_(make_edge_planes(weights.layout())),
       edges_(make_edge_planes(weights.layout())) {
   const Plane grey = average(colours);

@@ -9,19 +9,27 @@
 namespace sfumato {
 namespace {
 
-// For each component, how far the mean colour of its region lies from grey in one channel.
-std::vector<float> region_casts(const Mixture& mixture, const RegionMap& regions, std::size_t channel) {
+// How far each component lies from grey in one channel.
+std::vector<float> own_casts(const Mixture& mixture, std::size_t channel) {
   const std::size_t channels = mixture.channels();
+  std::vector<float> casts(mixture.components());
+  for (std::size_t k = 0; k < casts.size(); ++k) {
+    const double* mean = &mixture.means[k * channels];
+    casts[k] =
+        static_cast<float>(mean[channel] - std::accumulate(mean, mean + channels, 0.0) / static_cast<double>(channels));
+  }
+  return casts;
+}
+
+// Gives each component the mean of its region.
+std::vector<float> pooled(std::vector<float> casts, const Mixture& mixture, const RegionMap& regions) {
   const auto region = [&](std::size_t k) { return static_cast<std::size_t>(regions.of_component[k]); };
   std::vector<double> sums(regions.count);
   std::vector<double> weights(regions.count, 1e-30);
-  for (std::size_t k = 0; k < mixture.components(); ++k) {
-    const double* mean = &mixture.means[k * channels];
-    sums[region(k)] += mixture.weights[k] *
-                       (mean[channel] - std::accumulate(mean, mean + channels, 0.0) / static_cast<double>(channels));
+  for (std::size_t k = 0; k < casts.size(); ++k) {
+    sums[region(k)] += mixture.weights[k] * casts[k];
     weights[region(k)] += mixture.weights[k];
   }
-  std::vector<float> casts(mixture.components());
   for (std::size_t k = 0; k < casts.size(); ++k) casts[k] = static_cast<float>(sums[region(k)] / weights[region(k)]);
   return casts;
 }
@@ -46,9 +54,10 @@ void Tint::update(const Fractions& responsibilities, const Mixture& mixture, con
                   const Plane& shadows, Monitor& monitor) {
   const Layout& layout = samples_.layout();
   const Plane weights = spread(responsibilities, std::vector<float>(mixture.components(), 1), layout);
-  const auto expected = [&](std::size_t channel) {
+  const auto expected = [&](std::size_t channel, bool of_region) {
+    const std::vector<float> casts = own_casts(mixture, channel);
     return compute([](float sum, float weight) { return sum / (weight + 1e-20F); },
-                   spread(responsibilities, region_casts(mixture, regions, channel), layout), weights);
+                   spread(responsibilities, of_region ? pooled(casts, mixture, regions) : casts, layout), weights);
   };
   fit(weights, expected, shadows, monitor);
 }
@@ -57,8 +66,7 @@ void Tint::start(const Plane& shadows, Monitor& monitor) {
   fit(samples_.weights, nullptr, shadows, monitor);
 }
 
-void Tint::fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows,
-               Monitor& monitor) {
+void Tint::fit(const Plane& weights, const Expected& expected, const Plane& shadows, Monitor& monitor) {
   const Layout& layout = samples_.layout();
   const Plane grey = average(samples_.channels);
   Plane depth;
@@ -80,16 +88,17 @@ void Tint::fit(const Plane& weights, const std::function<Plane(std::size_t)>& ex
       break;
     }
     Plane cast = compute([](float value, float common) { return value - common; }, channel, grey);
-    if (expected) {
-      combine(-1, expected(i), 1, cast);
-    } else {
-      add(-weighted_mean(cast, weights), cast);
+    float slope = 0;
+    if (!depth.empty()) {
+      const double aligned = dot(weighted_depth, cast) - (expected ? dot(weighted_depth, expected(i, true)) : 0);
+      // Shadows shallower than about a tenth tell nothing of their colour.
+      slope = static_cast<float>(aligned / (dot(weighted_depth, depth) + 0.01 * samples_.count));
+      combine(-slope, depth, 1, cast);
     }
-    // Shadows shallower than about a tenth tell nothing of their colour.
-    const auto slope = static_cast<float>(
-        depth.empty() ? 0 : dot(weighted_depth, cast) / (dot(weighted_depth, depth) + 0.01 * samples_.count));
-    if (slope != 0) combine(-slope, depth, 1, cast);
-    smooth(solver_, cast, weights, options_.length, tint, monitor);
+    if (expected) {
+      combine(-1, expected(i, false), 1, cast);
+      smooth(solver_, cast, weights, options_.length, tint, monitor);
+    }
     if (slope != 0) combine(slope, depth, 1, tint);
     combine(-1, tint, 1, channel);
     combine(-1, tint, 1, balance);

@@ -1,7 +1,8 @@
 // The colour of the light: for each channel, an addition to the shading. The additions sum to zero.
 //
-// It is measured against the mean colour of each region, not against the components, which could otherwise split into
-// a lit and a shadowed colour and keep the cast.
+// The shadows' colour is measured against the mean colour of each region, since components could otherwise split into a
+// lit and a shadowed colour and keep the cast. The rest is measured against the components, so that a large patch of
+// another colour isn't taken for light.
 #pragma once
 
 #include <functional>
@@ -26,7 +27,7 @@ class Tint {
   /// Takes the tint off `samples`, now and at each update. `start` has a plane for each channel, or none.
   Tint(Samples& samples, const TintOptions& options, std::vector<Plane> start);
 
-  /// With no mixture yet: against the mean colour of the whole image.
+  /// With no mixture yet: only the shadows' colour.
   void start(const Plane& shadows, Monitor& monitor);
   void update(const Fractions& responsibilities, const Mixture& mixture, const RegionMap& regions, const Plane& shadows,
               Monitor& monitor);
@@ -34,9 +35,10 @@ class Tint {
   [[nodiscard]] const std::vector<Plane>& planes() const { return planes_; }
 
  private:
-  /// `expected` gives the surface's own distance from grey in a channel, or nothing if that is the same everywhere.
-  void fit(const Plane& weights, const std::function<Plane(std::size_t)>& expected, const Plane& shadows,
-           Monitor& monitor);
+  /// The surface's own distance from grey in a channel: that of each pixel's region, or of its components.
+  using Expected = std::function<Plane(std::size_t channel, bool of_region)>;
+
+  void fit(const Plane& weights, const Expected& expected, const Plane& shadows, Monitor& monitor);
 
   Samples& samples_;
   TintOptions options_;

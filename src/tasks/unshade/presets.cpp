@@ -82,10 +82,10 @@ void object(UnshadeSettings& settings, UnshadeOptions& options) {
   settings.start = Start::gradients;
   options.max_gain = 1000;
   options.prior = Prior::quadratic;
-  options.scale = 0.002;
+  options.scale = 0.0035;
   options.components = 5;
   options.min_variance = 1e-3;
-  options.flatness = 0.02;
+  options.flatness = 0.04;
   options.max_iterations = 4;
 }
 
