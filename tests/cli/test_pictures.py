@@ -71,11 +71,13 @@ def test_ten_bit_heic_gives_sixteen_bits():
 
 def test_output_formats_agree():
     expected = result_for(scene(channels=3))
-    for name, kind, tolerance in [("out.TIFF", "TIFF", 0), ("out.webp", "WEBP", 0), ("out.jpeg", "JPEG", 3)]:
+    Image.fromarray(expected).save("pillow.jpg", quality=95, subsampling=0)
+    cases = [("out.TIFF", "TIFF", expected, 0), ("out.webp", "WEBP", expected, 0)]
+    for name, kind, pixels, tolerance in [*cases, ("out.jpeg", "JPEG", load("pillow.jpg"), 0.5)]:
         unshade("twin.png", "-o", name)
         with Image.open(name) as image:
             assert image.format == kind
-        assert mean_difference(load(name), expected) <= tolerance
+        assert mean_difference(load(name), pixels) <= tolerance
 
 
 def test_cmyk_becomes_rgb_with_the_same_light_and_dark():
