@@ -8,6 +8,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "core/monitor.hpp"
 #include "support.hpp"
 
 namespace sfumato::test {
@@ -257,6 +258,12 @@ TEST(Unshade, OptionsGoByName) {
   } catch (const InvalidArgument& error) {
     EXPECT_STREQ(error.what(), "components must be a whole number from 1 to 1024, not 0");
   }
+}
+
+TEST(Monitor, ACallbackThatThrowsCancelsTheOtherThreads) {
+  Monitor monitor(5, [](const Progress&) -> bool { throw std::domain_error("stop"); });
+  EXPECT_THROW(monitor.record(1), std::domain_error);
+  EXPECT_TRUE(monitor.cancelled());
 }
 
 TEST(Unshade, TheCallbackSeesEachIterationAndCanStop) {

@@ -39,7 +39,13 @@ bool Monitor::cancelled() {
 void Monitor::report() {
   if (!progress_ || reason_) return;
   const double energy = summary_.iterations > 0 ? summary_.energy : std::numeric_limits<double>::quiet_NaN();
-  if (!progress_({summary_.iterations, max_iterations_, energy})) stop(StopReason::cancelled);
+  try {
+    if (!progress_({summary_.iterations, max_iterations_, energy})) stop(StopReason::cancelled);
+  } catch (...) {
+    // The exception can't leave a pass until the other threads have, so they must stop too.
+    stop(StopReason::cancelled);
+    throw;
+  }
   reported_ = Clock::now();
 }
 
