@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "core/pixelwise.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "continuous/laplacian.cpp"
@@ -108,6 +108,18 @@ void subtract_laplacian(const EdgePlanes& edges, const Plane& x, Plane& out) {
   for_each_chunk(x.layout(), [&](const Chunk& chunk) {
     ScreenedLaplacian{no_weights, edges}.residual(chunk, out, x, out);
   });
+}
+
+void add_laplacian(const EdgePlanes& edges, const Plane& x, Plane& out) {
+  subtract_laplacian(edges, compute([](float value) { return -value; }, x), out);
+}
+
+EdgePlanes sum_edges(const EdgePlanes& first, const EdgePlanes& second) {
+  EdgePlanes edges;
+  for (std::size_t axis = 0; axis < first[0].layout().axes(); ++axis) {
+    edges[axis] = compute([](float a, float b) { return a + b; }, first[axis], second[axis]);
+  }
+  return edges;
 }
 
 double edge_energy(const EdgePlanes& edges, const Plane& x) {

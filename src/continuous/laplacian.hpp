@@ -29,6 +29,10 @@ struct ScreenedLaplacian {
 
 /// out -= L x, with the edges alone.
 void subtract_laplacian(const EdgePlanes& edges, const Plane& x, Plane& out);
+/// out += L x.
+void add_laplacian(const EdgePlanes& edges, const Plane& x, Plane& out);
+/// The edges of the sum of two such energies.
+[[nodiscard]] EdgePlanes sum_edges(const EdgePlanes& first, const EdgePlanes& second);
 /// x' L x / 2.
 [[nodiscard]] double edge_energy(const EdgePlanes& edges, const Plane& x);
 

@@ -121,18 +121,16 @@ void Layers::improve_sharp(const DataTerm& data, Plane& shading, Monitor& monito
   weigh_edges(sharp);
   EdgePlanes both;
   if (pairwise_ != nullptr) {
-    for (std::size_t axis = 0; axis < layout.axes(); ++axis) {
-      both[axis] = compute([](float a, float b) { return a + b; }, edges_[axis], pairwise_->edges()[axis]);
-    }
+    both = sum_edges(edges_, pairwise_->edges());
     // The pairwise edges act on the step, not on the layer, so give back what the solver will take off for them.
-    subtract_laplacian(pairwise_->edges(), compute([](float value) { return -value; }, sharp), data.force);
+    add_laplacian(pairwise_->edges(), sharp, data.force);
   }
   solver_->minimize(data, pairwise_ != nullptr ? both : edges_, sharp, shading, {.tolerance = 1e-3}, monitor);
   if (!plate_) return;
 
   // Whatever the smooth layer can hold more cheaply passes to it. Without this the two would trade very slowly.
   Plane force(layout);
-  subtract_laplacian(edges_, compute([](float value) { return -value; }, shading), force);
+  add_laplacian(edges_, shading, force);
   combine(1, plate_->field(), 1, shading);
   plate_->minimize({Plane::repeating(layout, 0, 0), force}, &edges_, gamma_, step_);
 }

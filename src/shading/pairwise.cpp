@@ -72,7 +72,7 @@ void Pairwise::update(const Plane& shading, double stiffness, Plane& force) {
         },
         edges_[axis], nearby, weights_[axis], full[axis]);
   }
-  subtract_laplacian(edges_, compute([](float value) { return -value; }, surface), force);
+  add_laplacian(edges_, surface, force);
 }
 
 double Pairwise::energy(const Plane& shading) const {

@@ -26,10 +26,7 @@ Plane integrate_gradients(const ModelOptions& options, Model& model, Monitor& mo
   const double flatness = options.layers.flatness;
   model.pairwise->update(flat, 1, force);
   const EdgePlanes prior = uniform_edges(layout, std::pow(options.layers.length / flatness, 2));
-  EdgePlanes edges;
-  for (std::size_t axis = 0; axis < layout.axes(); ++axis) {
-    edges[axis] = compute([](float a, float b) { return a + b; }, prior[axis], model.pairwise->edges()[axis]);
-  }
+  const EdgePlanes edges = sum_edges(prior, model.pairwise->edges());
   const Plane anchor = Plane::repeating(layout, static_cast<float>(0.1 / std::pow(layout.extent(), 2)), layout.size(0));
   Plane shading(layout);
   ConjugateGradients(layout).minimize({anchor, force}, edges, flat, shading, {.tolerance = 1e-5}, monitor);
